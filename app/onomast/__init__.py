@@ -1,0 +1,1 @@
+"""Find names in historical documents, and leave the source untouched."""

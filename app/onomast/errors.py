@@ -1,0 +1,34 @@
+"""Every error that Onomast raises on purpose. The message names the cause and the next step.
+
+OnomastError          the run cannot go on (exit status 1)
+├── InputError        bad usage, file or profile (exit status 2)
+│   └── TooLargeError input past a stated limit
+└── ModelError        the model cannot be used: bad key, no quota, unknown name, no server
+"""
+
+import importlib.util
+
+
+class OnomastError(Exception):
+    pass
+
+
+class InputError(OnomastError):
+    pass
+
+
+class TooLargeError(InputError):
+    pass
+
+
+class ModelError(OnomastError):
+    pass
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    """Stop with the install command unless the modules of an optional extra are present."""
+    for module in modules:
+        if importlib.util.find_spec(module) is None:
+            raise OnomastError(
+                f'This needs the package {module}. In the Onomast folder, run: pip install ".[{extra}]"'
+            )

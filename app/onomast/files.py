@@ -1,0 +1,64 @@
+"""Files as they arrive, and files written whole or not at all."""
+
+import os
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from charset_normalizer import from_bytes
+
+from onomast.errors import InputError, OnomastError, TooLargeError
+
+MAX_FILE_BYTES = 500_000_000
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+
+
+@dataclass(frozen=True)
+class Source:
+    """The bytes of a file, an upload or standard input. Only a file on disk has a `path`."""
+
+    name: str
+    data: bytes
+    path: Path | None = None
+
+    @classmethod
+    def open(cls, path: Path, name: str | None = None) -> Self:
+        try:
+            if path.stat().st_size > MAX_FILE_BYTES:
+                raise TooLargeError(f"{path} is larger than {MAX_FILE_BYTES // 10**6} MB. Split it into several files.")
+            return cls(name or path.name, path.read_bytes(), path)
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+    @cached_property
+    def text(self) -> str:
+        """The content without a byte-order mark, line ends kept."""
+        match = from_bytes(self.data, cp_isolation=_ENCODINGS).best()
+        if match is None or "\0" in str(match):
+            raise InputError(
+                f"{self.name} is binary, or text in an encoding other than UTF-8, UTF-16 or Windows-1252. "
+                "Save it as plain text in UTF-8."
+            )
+        return str(match)
+
+    def fault(self, line: int, message: str) -> InputError:
+        return InputError(f"{self.name}, line {line}: {message}")
+
+
+def write_atomically(path: Path, chunks: Iterable[bytes]) -> None:
+    partial = path.with_name(f".onomast-{secrets.token_hex(6)}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("xb") as file:
+                file.writelines(chunks)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise OnomastError(f"Cannot write {path}: {error.strerror}.") from error

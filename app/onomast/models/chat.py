@@ -1,0 +1,64 @@
+"""What the pipeline asks of a chat model, and what it gets back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from onomast.document import Span
+from onomast.prompting.messages import Message
+
+Outcome = Literal["complete", "cut", "refused", "overflow", "failed"]
+
+
+@dataclass(frozen=True)
+class Guide:
+    """The text that the reply must repeat and the labels it may add, for models that steer their decoding."""
+
+    text: str
+    labels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: tuple[Message, ...]
+    max_tokens: int
+    vote: int = 0
+    guide: Guide | None = None
+
+
+@dataclass(frozen=True)
+class Reply:
+    """One answer, or why there is none. Faults that would hit every request are raised as `ModelError` instead.
+
+    A guided model fills `spans`, with offsets into the guide's text, and its reply needs no alignment.
+    `usage` counts `input_tokens`, `output_tokens` and, where the server tells, `cached_tokens`.
+    """
+
+    text: str = ""
+    outcome: Outcome = "complete"
+    detail: str = ""
+    usage: Mapping[str, int] = field(default_factory=dict)
+    spans: tuple[Span, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Limits:
+    """`window` holds prompt and reply, in tokens, if known. `chunk_size` is the text length the model does best at."""
+
+    window: int | None
+    chunk_size: int
+    guided: bool = False
+
+
+class ChatModel(Protocol):
+    """A model bounds its own concurrency, so callers may send any number of requests at once."""
+
+    @property
+    def identity(self) -> Mapping[str, Any]:
+        """All that affects a reply besides the request, as JSON values, with the model's name under `model`."""
+
+    async def limits(self) -> Limits: ...
+
+    async def complete(self, request: Request) -> Reply: ...
+
+    async def aclose(self) -> None: ...

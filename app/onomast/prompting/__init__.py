@@ -1,0 +1,1 @@
+"""Profiles, examples and the messages made from them."""

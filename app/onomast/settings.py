@@ -1,0 +1,51 @@
+"""Settings. Each is a keyword of `Annotator`, a command-line option and the variable `ONOMAST_<NAME>`."""
+
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from onomast.errors import InputError
+
+ReplyForm = Literal["inline", "list"]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="ONOMAST_", env_ignore_empty=True, frozen=True)
+
+    model: str = "local:default"
+    base_url: str | None = None
+    profile: str = "default"
+    context: str | None = None
+    reply: ReplyForm = "inline"
+    shots: int | None = Field(None, ge=0, le=256)
+    votes: int = Field(1, ge=1, le=32)
+    threshold: float | None = Field(None, ge=0, le=1)
+    temperature: float | None = Field(None, ge=0, le=2)
+    reasoning: str | None = None
+    concurrency: int | None = Field(None, ge=1, le=1024)
+    timeout: float = Field(600, gt=0)
+    retries: int = Field(5, ge=0, le=100)
+    window: int | None = Field(None, ge=128)
+    chunk_size: int | None = Field(None, ge=50)
+    device: str | None = None
+    precision: Literal["int8", "bf16", "fp32"] | None = None
+    no_cache: bool = False
+    home: Path = Field(default_factory=lambda: Path.home() / ".onomast")
+
+    @classmethod
+    def load(cls, **given: Any) -> Self:
+        """The environment's settings, overridden by those given values that are not None."""
+        try:
+            return cls(**{name: value for name, value in given.items() if value is not None})
+        except ValidationError as error:
+            raise InputError(f"Bad setting. {explain(error)}") from error
+
+
+def explain(error: ValidationError) -> str:
+    """Pydantic's findings in one line, without the input, which may be a whole source."""
+    findings = (
+        (".".join(map(str, finding["loc"])), finding["msg"].removeprefix("Value error, ")) for finding in error.errors()
+    )
+    return "; ".join(f"{place}: {message}" if place else message for place, message in findings)

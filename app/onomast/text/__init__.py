@@ -1,0 +1,1 @@
+"""Offset maps, preparation and chunking."""

@@ -1,0 +1,1 @@
+"""Evaluation of recognisers against gold data."""

@@ -1,0 +1,1 @@
+"""Prompt templates and built-in profiles. Data only."""
