@@ -1,0 +1,52 @@
+"""A trained adapter's folder: peft's two files, and `onomast.json` with what Onomast needs to use them."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from onomast.errors import ModelError
+
+CONFIG = "adapter_config.json"
+WEIGHTS = "adapter_model.safetensors"
+INFO = "onomast.json"
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """`base` and `revision` name the model that it was trained on. `info["target"]` is `tagger` or `llm`."""
+
+    folder: Path
+    base: str
+    revision: str | None
+    info: Mapping[str, Any]
+
+    @cached_property
+    def digest(self) -> str:
+        with (self.folder / WEIGHTS).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+    def merged_into(self, model: Any) -> Any:
+        """The base model with the adapter added into its weights, so that it costs no time."""
+        from peft import PeftModel
+        from safetensors import SafetensorError
+
+        try:
+            return PeftModel.from_pretrained(model, self.folder).merge_and_unload().eval()
+        except SafetensorError as error:
+            raise ModelError(f"{self.folder / WEIGHTS} is damaged ({error}). Copy or train it again.") from error
+
+
+def read_adapter(folder: Path) -> Adapter:
+    for name in (CONFIG, WEIGHTS, INFO):
+        if not (folder / name).is_file():
+            raise ModelError(f"{folder} has no {name}. Name a folder that `onomast train` has finished.")
+    try:
+        config = json.loads((folder / CONFIG).read_bytes())
+        info = json.loads((folder / INFO).read_bytes())
+        return Adapter(folder, config["base_model_name_or_path"], config["revision"], dict(info))
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise ModelError(f"The settings in {folder} are damaged ({error}). Copy or train it again.") from error

@@ -1,0 +1,125 @@
+"""Where a model runs in this process, at what precision, and how its weights get there."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import psutil
+import torch
+import transformers
+
+from onomast.errors import InputError, ModelError
+
+Precision = Literal["int8", "bf16", "fp32"]
+
+_WORKING_BYTES = 500_000_000
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+_LESS_MEMORY = "Close other programs, or choose a smaller model: tagger:historic needs the least."
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """`dtype` is that of the activations, and of all weights that are not held as int8."""
+
+    device: torch.device
+    precision: Precision
+    dtype: torch.dtype
+
+
+def choose_runtime(device: str | None = None, precision: Precision | None = None, training: bool = False) -> Runtime:
+    """A GPU if there is one, and bf16 only where the hardware computes in it: emulated, it is slower than fp32."""
+    chosen = _device(device)
+    native = torch.bfloat16 if _computes_in_bf16(chosen) else torch.float32
+    if precision == "int8":
+        if training or chosen.type != "cpu":
+            raise InputError("The precision int8 is for annotating on a CPU. Choose bf16 or fp32.")
+        return Runtime(chosen, "int8", native)
+    precision = precision or ("bf16" if native == torch.bfloat16 else "fp32")
+    return Runtime(chosen, precision, torch.bfloat16 if precision == "bf16" else torch.float32)
+
+
+def _device(name: str | None) -> torch.device:
+    if name is None:
+        return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    try:
+        return torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise InputError(f"PyTorch has no device '{name}' here. Leave the setting out, or choose cpu.") from error
+
+
+def _computes_in_bf16(device: torch.device) -> bool:
+    if device.type == "cpu":
+        return bool(torch.cpu._is_avx512_bf16_supported())
+    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+def load_tokenizer(name: str, revision: str | None = None) -> Any:
+    with _fetching(name):
+        return transformers.AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
+
+
+def load_config(name: str, revision: str | None = None, **changes: Any) -> Any:
+    with _fetching(name):
+        return transformers.AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False, **changes)
+
+
+def load_model(auto_class: Any, name: str, revision: str | None, runtime: Runtime, **changes: Any) -> Any:
+    """A model from the hub or a folder, with its commit as `revision`. Neither pickles nor code are loaded.
+
+    `changes` go into its configuration.
+    """
+    config = load_config(name, revision, **changes)
+    with _fetching(name), enough_memory():
+        if runtime.device.type == "cpu":
+            with torch.device("meta"):  # counts the weights before any is downloaded
+                weights = auto_class.from_config(config, trust_remote_code=False).num_parameters()
+            _require_memory(name, weights * runtime.dtype.itemsize + _WORKING_BYTES)
+        model = auto_class.from_pretrained(
+            name, revision=revision, config=config, dtype=runtime.dtype, use_safetensors=True, trust_remote_code=False
+        )
+        # In the hub's cache, a file lies in a folder that is named after its commit.
+        cached = Path(transformers.utils.cached_file(name, "config.json", revision=revision))
+        model.revision = None if Path(name).is_dir() else cached.parent.name
+        return model.to(runtime.device).eval()
+
+
+def _require_memory(name: str, needed: int) -> None:
+    if needed > (free := available_memory()):
+        raise ModelError(
+            f"The model {name} needs about {needed / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB are free. "
+            + _LESS_MEMORY
+        )
+
+
+def available_memory() -> int:
+    """In bytes. Inside a container psutil reports the host's memory, so the container's own limit counts too."""
+    free: int = psutil.virtual_memory().available
+    limit = _CONTAINER_LIMIT.read_text().strip() if _CONTAINER_LIMIT.exists() else "max"
+    return free if limit == "max" else min(free, int(limit))
+
+
+@contextmanager
+def enough_memory() -> Iterator[None]:
+    """Turns a failed allocation into a message. On a CPU, torch raises a plain RuntimeError for it."""
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        if isinstance(error, MemoryError | torch.OutOfMemoryError) or "memory" in str(error):
+            raise ModelError(f"The model ran out of memory. {_LESS_MEMORY}") from error
+        raise
+
+
+@contextmanager
+def _fetching(name: str) -> Iterator[None]:
+    # transformers would print a table of the layers that an adapter supplies, or that are left out on purpose.
+    transformers.logging.set_verbosity_error()
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise ModelError(
+            f"Cannot load the model {name}. Its first use downloads it from huggingface.co: check the name, the "
+            f"connection and the free disk space, or copy the model's cache folder from another machine. ({cause})"
+        ) from error

@@ -1,0 +1,1 @@
+"""Training adapters: for the embedded language model, and for the tagger."""
