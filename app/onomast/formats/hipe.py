@@ -1,66 +1,217 @@
-"""HIPE-2020 and HIPE-2022 TSV."""
+"""HIPE-2020 and HIPE-2022 TSV. The names are those of NE-COARSE-LIT, the column that the shared task ranks by."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, groupby
+from urllib.parse import quote, unquote
 
-from onomast.document import Document, Result, in_text_order
-from onomast.errors import InputError
+from onomast.document import Document, Result, Unprocessed, in_text_order
 from onomast.files import Source
+from onomast.formats import iob, tokens
 from onomast.formats.base import Format, FormatOptions
-from onomast.formats.table import Row, Table, numbered_lines
+from onomast.formats.table import Range, Row, Table, encode_lines, numbered_lines, spellings, tags_in
 
-_HEADER = re.compile(r"\s*TOKEN\tNE-COARSE-LIT", re.IGNORECASE)
+_OUTER, _NESTED, _LINK = "NE-COARSE-LIT", "NE-NESTED", "NEL-LIT"
+_COLUMNS = (
+    "TOKEN", _OUTER, "NE-COARSE-METO", "NE-FINE-LIT", "NE-FINE-METO", "NE-FINE-COMP", _NESTED, _LINK, "NEL-METO", "MISC",
+)  # fmt: skip
+_HEADER = re.compile(r'(?:^|(?<=\r))[ "]*TOKEN[ "]*[\t,; ][ "]*NE-COARSE-LIT', re.IGNORECASE | re.MULTILINE)
 _COMMENT = re.compile(r"#\s*(?:[\w-]+:)?(\w+)\s*=(.*)")
+_META = ("date", "language", "dataset", "publication_title")
+_LAYOUT_FLAGS = ("NoSpaceAfter", "EndOf", "SpacesAfter=")
+_DATASETS_IN_CAPITALS = {"newseye", "sonar", "topres19th", "letemps"}
+_WIKIDATA = re.compile(r"https?://(?:www\.)?wikidata\.org/(?:entity|wiki)/")
+_UNPROCESSED = "Unprocessed"
+_READ_NESTED = "# onomast:nested_names = yes"
+
+
+@dataclass(kw_only=True)
+class _HipeTable(Table):
+    columns: list[str]
+
+    def column(self, name: str) -> list[str]:
+        """The cells of a column, which are empty if the file lacks it."""
+        index = self.columns.index(name) if name in self.columns else None
+        return ["" if index is None else row.cells[index].strip() for row in self.rows]
 
 
 def detect(source: Source) -> bool:
-    return bool(_HEADER.match(source.text))
+    return bool(_HEADER.search(source.text, 0, 2000))
 
 
 def read(source: Source, options: FormatOptions) -> Iterator[Result]:
-    if not detect(source):
-        raise InputError(f"{source.name}, line 1: a HIPE file starts with the columns TOKEN and NE-COARSE-LIT.")
+    tables = _tables(source)
+    runs = [list(iob.decode(tags_in(source, _checked_rows(source, table), 1))) for table in tables]
+    spelled = spellings(chain.from_iterable(runs))
     seen: Counter[str] = Counter()
-    for table, meta, columns in _tables(source):
-        name = meta.pop("document_id", source.name)
+    for table, outer in zip(tables, runs, strict=True):
+        comments = _comments(table)
+        name = comments.get("document_id", source.name)
         seen[name] += 1
-        table.check_tags(source, 1)
-        misc = columns.index("MISC")
-        text = table.join([(row.cells[0], _gap(row.cells[misc])) for row in table.rows])
-        kept = {key: meta[key] for key in ("date", "language", "dataset") if key in meta}
-        document = Document(name if seen[name] == 1 else f"{name}#{seen[name]}", text, kept, table)
-        yield Result(document, in_text_order(table.entity(document, run) for run in table.runs(1)))
+        flags = [cell.split("|") for cell in table.column("MISC")]
+        pieces = [(row.cells[0], _gap(flagged)) for row, flagged in zip(table.rows, flags, strict=True)]
+        text = table.join(pieces, _spaces(comments.get("spaces_before", "")))
+        meta = {key: comments[key] for key in _META if key in comments}
+        document = Document(name if seen[name] == 1 else f"{name}#{seen[name]}", text, meta, table)
+
+        links = table.column(_LINK)
+        refs = [None if links[run.start] in {"", "_", "-", "NIL"} else links[run.start] for run in outer]
+        names = [table.entity(document, run, ref) for run, ref in zip(outer, refs, strict=True)]
+        if _READ_NESTED in table.lines and _NESTED in table.columns:
+            nested = iob.decode(tags_in(source, table.rows, table.columns.index(_NESTED)))
+            names += (table.entity(document, run) for run in nested)
+        table.names, table.spellings = in_text_order(names), spelled
+        yield Result(document, table.names, tuple(_unprocessed(table.tokens, flags)))
 
 
-def _gap(misc: str) -> str:
-    return "\n" if "EndOfLine" in misc else "" if "NoSpaceAfter" in misc else " "
+def write(results: Iterable[Result], options: FormatOptions) -> Iterator[bytes]:
+    yield encode_lines(["\t".join(_COLUMNS)])
+    for result in results:
+        origin = result.document.origin
+        yield encode_lines(_own_lines(result, origin) if isinstance(origin, _HipeTable) else _new_lines(result))
 
 
-def _tables(source: Source) -> Iterator[tuple[Table, dict[str, str], list[str]]]:
-    columns: list[str] = []
-    table = Table(1)
-    meta: dict[str, str] = {}
-    pending: dict[str, str] = {}
-    for number, line in numbered_lines(source.text):
-        cells = line.rstrip("\r\n").split("\t")
+def _tables(source: Source) -> list[_HipeTable]:
+    lines = numbered_lines(source.text)
+    number, header = next((line for line in lines if _HEADER.match(line[1])), (1, ""))
+    columns = [cell.strip(' "').upper() for cell in header.rstrip().split("\t")]
+    if columns[:2] != ["TOKEN", _OUTER]:
+        raise source.fault(number, f"a HIPE file starts with the columns TOKEN and {_OUTER}, parted by tabs.")
+    tables = [_HipeTable(columns=columns)]
+    begun = False
+    for number, line in lines:
         if not line.strip():
-            continue
-        if not columns:
-            columns = cells
-        elif line.startswith("#") and "\t" not in line.rstrip():
-            if match := _COMMENT.match(line):
-                pending[match[1]] = match[2].strip()
-        elif len(cells) != len(columns):
-            raise source.fault(number, f"{len(cells)} columns where the header has {len(columns)}.")
-        else:
-            if "document_id" in pending:
-                if table.rows:
-                    yield table, meta, columns
-                table, meta = Table(number), pending
-            pending = {}
-            table.rows.append(Row(number, cells))
-    yield table, meta, columns
+            tables[-1].lines.append("")
+        elif line.startswith("# ") or (line.startswith("#") and "\t" not in line.rstrip()):
+            if (match := _COMMENT.match(line)) and match[1] == "document_id":
+                if begun:
+                    tables.append(_HipeTable(columns=columns, lines=_take_last_comments(tables[-1])))
+                begun = True
+            tables[-1].lines.append(line.rstrip("\t"))
+        elif line != header:  # files joined with `cat` repeat it
+            tables[-1].lines.append(Row(number, line.split("\t")))
+            begun = True
+    return tables if begun else []
 
 
-FORMAT = Format("hipe", ".tsv", "text/tab-separated-values", detect, read)
+def _take_last_comments(table: Table) -> list[Row | str]:
+    """Some corpora give a document's date and language before its id."""
+    taken: list[Row | str] = []
+    while table.lines and isinstance(last := table.lines[-1], str) and last and "document_id" not in last:
+        taken.append(table.lines.pop())
+    return taken[::-1]
+
+
+def _checked_rows(source: Source, table: _HipeTable) -> list[Row]:
+    rows, width = table.rows, len(table.columns)
+    # Where MISC is left empty instead of "_", an editor that trims lines takes the last tab away.
+    least = width if any(row.cells[width - 1 :] == ["_"] for row in rows) or "MISC" not in table.columns else width - 1
+    for row in rows:
+        if len(row.cells) < least or "".join(row.cells[width:]).strip():
+            raise source.fault(row.number, f"expected {width} columns parted by tabs, found {len(row.cells)}.")
+        if not row.cells[0]:
+            raise source.fault(row.number, "the token is empty.")
+        row.cells[:] = [*row.cells, ""][:width]
+    return rows
+
+
+def _comments(table: Table) -> dict[str, str]:
+    matches = (_COMMENT.match(line) for line in reversed(table.lines) if isinstance(line, str))
+    return {match[1]: value for match in matches if match and (value := match[2].strip()) not in {"", "NA"}}
+
+
+def _spaces(quoted: str) -> str:
+    return "".join(filter(str.isspace, unquote(quoted)))
+
+
+def _gap(flags: Sequence[str]) -> str:
+    for flag in flags:
+        if flag.startswith("SpacesAfter="):
+            return _spaces(flag)
+    return "\n" if "EndOfLine" in flags else "" if "NoSpaceAfter" in flags else " "
+
+
+def _gap_flags(gap: str) -> list[str]:
+    flags = ["NoSpaceAfter"] if not gap else ["EndOfLine"] if "\n" in gap or "\r" in gap else []
+    return flags if _gap(flags) == gap else [*flags, f"SpacesAfter={quote(gap)}"]
+
+
+def _unprocessed(ranges: Sequence[Range], flags: Sequence[Sequence[str]]) -> Iterator[Unprocessed]:
+    for missed, group in groupby(range(len(ranges)), key=lambda index: _UNPROCESSED in flags[index]):
+        if missed:
+            indices = list(group)
+            yield Unprocessed(ranges[indices[0]][0], ranges[indices[-1]][1], "marked as unprocessed in the HIPE file")
+
+
+def _own_lines(result: Result, table: _HipeTable) -> list[str]:
+    if table.still_tags(result):
+        cells = (dict(zip(table.columns, row.cells, strict=True)) for row in table.rows)
+        return table.with_rows("\t".join(row.get(column, "_") for column in _COLUMNS) for row in cells)
+    # The other columns and flags describe the old names: kept, they would pass gold off as a model's work.
+    flags = [[flag for flag in cell.split("|") if flag.startswith(_LAYOUT_FLAGS)] for cell in table.column("MISC")]
+    outer, nested = tokens.stack(result, tokens.place(result, table.tokens), 2)
+    lines = table.with_rows(_rows(result, table.tokens, flags, outer, nested))
+    if nested and _READ_NESTED not in lines:
+        lines.insert(table.lines.index(table.rows[0]), _READ_NESTED)
+    return lines
+
+
+def _new_lines(result: Result) -> list[str]:
+    ranges = tokens.tokenise(result)
+    flags = [_gap_flags(gap) for gap in tokens.gaps(result.text, ranges)]
+    outer, nested = tokens.stack(result, tokens.place(result, ranges), 2)
+    for _, end in tokens.sentences(result.text, ranges, outer + nested):
+        flags[end - 1].append("EndOfSentence")
+    return [*_new_comments(result), *[_READ_NESTED] * bool(nested), *_rows(result, ranges, flags, outer, nested), ""]
+
+
+def _new_comments(result: Result) -> Iterator[str]:
+    meta = result.document.meta
+    for key, value in {"document_id": result.id, **{key: meta[key] for key in _META if meta.get(key)}}.items():
+        # The official scorer stops at a date of its own namespace that lacks month or day.
+        foreign = key == "date" and not re.fullmatch(r"\d{4}-\d\d-\d\d", str(value))
+        yield f"# {'onomast' if foreign else 'hipe2022'}:{key} = {_one_line(str(value))}"
+    if lead := result.text.removesuffix(result.text.lstrip()):
+        yield f"# onomast:spaces_before = {quote(lead)}"
+
+
+def _rows(
+    result: Result,
+    ranges: Sequence[Range],
+    flags: list[list[str]],
+    outer: Sequence[tokens.Placed],
+    nested: Sequence[tokens.Placed],
+) -> Iterator[str]:
+    outer_tags, nested_tags = (
+        iob.encode((iob.Run(name.start, name.end, _spell(result, name.entity.label)) for name in names), len(ranges))
+        for names in (outer, nested)
+    )
+    links = ["_"] * len(ranges)
+    for name in outer:
+        links[name.start : name.end] = [_WIKIDATA.sub("", _one_line(name.entity.ref or "_"))] * (name.end - name.start)
+        for index in {name.start, name.end - 1}:
+            start, end = ranges[index]
+            if name.entity.start > start or name.entity.end < end:
+                flags[index].append(f"Partial-{max(name.entity.start - start, 0)}:{min(name.entity.end, end) - start}")
+    for index in tokens.touched(ranges, result.unprocessed):
+        flags[index].append(_UNPROCESSED)
+    for (start, end), tag, inner, link, flagged in zip(ranges, outer_tags, nested_tags, links, flags, strict=True):
+        yield "\t".join([result.text[start:end], tag, *[iob.OUTSIDE] * 4, inner, link, "_", "|".join(flagged) or "_"])
+
+
+def _spell(result: Result, label: str) -> str:
+    """The official scorer ignores a label that the gold lacks, and the corpora differ: `pers` here, `PER` there."""
+    origin = result.document.origin
+    spelled = origin.spellings if isinstance(origin, _HipeTable) else {}
+    if label in spelled or result.document.meta.get("dataset") in _DATASETS_IN_CAPITALS:
+        return spelled.get(label, label)
+    return "pers" if label == "PER" else label.lower()
+
+
+def _one_line(value: str) -> str:
+    return re.sub(r"[\t\r\n]", " ", value)
+
+
+FORMAT = Format("hipe", ".tsv", "text/tab-separated-values", detect, read, write)

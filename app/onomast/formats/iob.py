@@ -1,12 +1,11 @@
 """Tags on tokens: IO, IOB1, IOB2, IOBES and BILOU are read by one rule, and IOB2 is written."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 OUTSIDE = "O"
-PREFIXED = re.compile(r"([BIESLU])[-_](\S+)", re.IGNORECASE)
-_BARE = re.compile(r"[^\W\d_][\w.]+")
+PREFIXED = re.compile(r"([BIESLU])[-_](\w\S*)", re.IGNORECASE)
 
 
 class Run(NamedTuple):
@@ -22,10 +21,10 @@ def is_outside(tag: str) -> bool:
 
 
 def is_tag(tag: str) -> bool:
-    return is_outside(tag) or bool(PREFIXED.fullmatch(tag) or _BARE.fullmatch(tag))
+    return is_outside(tag) or bool(PREFIXED.fullmatch(tag))
 
 
-def decode(tags: Sequence[str], breaks: frozenset[int] = frozenset()) -> Iterator[Run]:
+def decode(tags: Sequence[str], breaks: Collection[int] = ()) -> Iterator[Run]:
     """The names in a column of tags. No name goes on into a token whose number is in `breaks`."""
     start, open_label = 0, ""
     for index, tag in enumerate(tags):
