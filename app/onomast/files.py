@@ -2,11 +2,12 @@
 
 import os
 import secrets
+import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from charset_normalizer import from_bytes
 
@@ -43,6 +44,12 @@ class Source:
                 "Save it as plain text in UTF-8."
             )
         return str(match)
+
+    def toml(self) -> dict[str, Any]:
+        try:
+            return tomllib.loads(self.text)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{self.name} is not valid TOML: {error}.") from error
 
     def fault(self, line: int, message: str) -> InputError:
         return InputError(f"{self.name}, line {line}: {message}")

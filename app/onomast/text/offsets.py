@@ -56,3 +56,14 @@ class MappedText:
         """The smallest source range that holds all of `start`-`end`, which must touch a mapped piece."""
         ranges = list(self.source_ranges(start, end))
         return min(first for first, _ in ranges), max(last for _, last in ranges)
+
+    def from_source(self, position: int) -> int:
+        """Where a source position lands, or the next text after it. The pieces must be in source order."""
+        index = bisect_right(self._pieces, position, key=lambda piece: piece[2])
+        if index == len(self._pieces):
+            return self._length
+        piece_end, source_start, source_end = self._pieces[index]
+        piece_start = self._starts[index]
+        if piece_end - piece_start == source_end - source_start:
+            return piece_start + max(position - source_start, 0)
+        return piece_start

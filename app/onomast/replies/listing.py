@@ -1,0 +1,125 @@
+"""The list form: line numbers with their names, and an end mark."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+
+from onomast.document import Span, Unplaced
+from onomast.replies.reading import Reading
+from onomast.replies.search import exact_matches, is_whole, near_matches, resembles
+from onomast.replies.tags import Tagged, parse, render
+from onomast.text.chunks import Range
+from onomast.text.passage import Passage
+from onomast.text.prepare import prepare
+
+END_MARK = "END"
+END_LINE = re.compile(rf"(?:^|(?<=>>))[^\w\n]{{0,9}}{END_MARK}E?[^\w\n]{{0,9}}$", re.MULTILINE | re.IGNORECASE)
+_NUMBER = re.compile(
+    r"^[^\w\n<]{0,9}(?:(?:line|zeile) )?(\d{1,7})(?:[-–]\d+)?\b[^\w\n<]*", re.MULTILINE | re.IGNORECASE
+)
+_NEAR_LINES = 2
+
+
+@dataclass(frozen=True)
+class Entry:
+    line: int
+    names: Tagged
+
+
+def render_listing(passage: Passage, spans: Iterable[Span]) -> str:
+    by_line = defaultdict(list)
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        name = " ".join(passage.text[span.start : span.end].split())
+        by_line[passage.line_at(span.start)].append(render(name, [Span(0, len(name), span.label)]))
+    return "\n".join([*(f"{line} {' '.join(names)}" for line, names in by_line.items()), END_MARK])
+
+
+def entries_of(reply: str, labels: Collection[str]) -> list[Entry]:
+    numbers = list(_NUMBER.finditer(reply))
+    ends = [number.start() for number in numbers[1:]] + [len(reply)]
+    return [
+        Entry(int(number[1]), parse(reply[number.end() : end], labels))
+        for number, end in zip(numbers, ends, strict=False)
+    ]
+
+
+def read_listing(passage: Passage, entries: list[Entry], ended: bool) -> Reading:
+    placer = _Placer(passage)
+    unplaced = []
+    for entry in entries:
+        cursor = passage.line(entry.line)[0]
+        outer: tuple[Span, Range] | None = None
+        for name in sorted(entry.names.spans, key=lambda span: (span.start, -span.end)):
+            written = prepare(entry.names.text[name.start : name.end]).text.strip()
+            if not written:
+                continue
+            if outer and name.end <= outer[0].end:
+                found = placer.place_inside(written, name.label, outer[1], name.start - outer[0].start)
+            elif found := placer.place(written, name.label, entry.line, cursor):
+                outer, cursor = (name, found), found[1]
+            if not found:
+                unplaced.append(Unplaced(name.label, written))
+    spans = tuple(placer.spans)
+    if ended:
+        return Reading(spans, tuple(unplaced))
+    # The last line that was begun may have had more names.
+    reached = passage.line(min(entries[-1].line, len(passage.line_starts)))[0] if entries else 0
+    reached = max([reached, *(span.end for span in spans[-1:] if passage.line_at(span.start) == entries[-1].line)])
+    missing = ((reached, len(passage.text)),) if any(map(str.isalpha, passage.text[reached:])) else ()
+    return Reading(spans, tuple(unplaced), missing, f"the list stops before this text, with no {END_MARK} line")
+
+
+class _Placer:
+    """Gives each listed name the best occurrence that no other name has taken."""
+
+    def __init__(self, passage: Passage) -> None:
+        self.spans: dict[Span, None] = {}
+        self._passage = passage
+        self._taken = bytearray(len(passage.text))
+
+    def place(self, name: str, label: str, line: int, cursor: int) -> Range | None:
+        text = self._passage.text
+        start, end = self._passage.line(line)
+        near = self._passage.line(line - _NEAR_LINES)[0], self._passage.line(line + _NEAR_LINES)[1]
+
+        def free(found: Range) -> bool:
+            return not any(self._taken[slice(*found)])
+
+        def whole(found: Range) -> bool:
+            return is_whole(text, found) and resembles(name, text[slice(*found)])
+
+        def first(*conditions: Callable[[Range], bool], among: Iterable[Range]) -> Range | None:
+            return next((found for found in among if all(holds(found) for holds in conditions)), None)
+
+        def as_written(found: Range) -> bool:
+            return text[found[0]] == name[0]
+
+        def by_distance(matches: Iterator[Range]) -> list[Range]:
+            return sorted(matches, key=lambda found: max(start - found[0], found[0] - end))
+
+        found = (
+            first(free, whole, as_written, among=exact_matches(name, text, cursor, end))
+            or first(free, whole, among=exact_matches(name, text, start, end))
+            or first(free, as_written, among=exact_matches(name, text, start, end))
+            or first(free, whole, among=near_matches(name, text, min(cursor, end), end))
+            or first(whole, among=exact_matches(name, text, start, end))  # inside a longer name, or listed twice
+            or first(free, whole, among=by_distance(exact_matches(name, text, *near)))
+            or first(free, whole, among=by_distance(near_matches(name, text, *near)))
+            # Some models cannot count lines.
+            or first(
+                free, whole, as_written, among=by_distance(exact_matches(name, text, max(start - 6000, 0), end + 6000))
+            )
+        )
+        return self._keep(found, label)
+
+    def place_inside(self, name: str, label: str, outer: Range, offset: int) -> Range | None:
+        text = self._passage.text
+        matches = [*exact_matches(name, text, *outer)] or [*near_matches(name, text, *outer)]
+        return self._keep(min(matches, key=lambda found: abs(found[0] - outer[0] - offset), default=None), label)
+
+    def _keep(self, found: Range | None, label: str) -> Range | None:
+        if found:
+            self.spans[Span(*found, label)] = None
+            self._taken[slice(*found)] = b"\1" * (found[1] - found[0])
+        return found
