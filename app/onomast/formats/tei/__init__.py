@@ -1,0 +1,42 @@
+"""TEI: read as a reader reads it, and given back with nothing changed but the names added."""
+
+from collections.abc import Iterable, Iterator
+
+from onomast.document import Document, Result, in_text_order
+from onomast.files import Source
+from onomast.formats.base import Format, FormatOptions
+from onomast.formats.tei.creating import create
+from onomast.formats.tei.elements import NameElements
+from onomast.formats.tei.header import read_meta
+from onomast.formats.tei.marking import agent_of, mark
+from onomast.formats.tei.reading import TeiOrigin
+from onomast.formats.tei.vocabulary import NAMESPACE
+from onomast.formats.xml.encoding import root_tag
+from onomast.formats.xml.parsing import XmlFile
+
+
+def detect(source: Source) -> bool:
+    name, rest = root_tag(source)
+    return name.lower() in ("tei", "tei.2", "teicorpus", "teicorpus.2") or NAMESPACE in rest
+
+
+def read(source: Source, options: FormatOptions) -> Iterator[Result]:
+    origin = TeiOrigin(XmlFile(source), NameElements(options.tei_elements))
+    document = Document(source.name, origin.text, read_meta(origin.file.root), origin)
+    names = (document.entity(name.span.start, name.span.end, name.span.label, ref=name.ref) for name in origin.names)
+    yield Result(document, in_text_order(names))
+
+
+def write(results: Iterable[Result], options: FormatOptions) -> Iterator[bytes]:
+    elements = NameElements(options.tei_elements)
+    for result in results:
+        origin = result.document.origin
+        if not isinstance(origin, TeiOrigin) or origin.text != result.text:
+            yield create(result, elements)
+            continue
+        if elements.mapping and elements.mapping != origin.elements.mapping:
+            origin = TeiOrigin(origin.file, elements)  # the mapping decides which elements count as names already
+        yield mark(origin, result.entities, agent_of(origin))
+
+
+FORMAT = Format("tei", ".xml", "application/tei+xml", detect, read, write, per_document=True)

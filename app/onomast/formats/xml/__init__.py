@@ -1,0 +1,1 @@
+"""What the XML formats share: safe parsing that keeps positions, and writing by insertion alone."""

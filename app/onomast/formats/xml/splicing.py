@@ -1,0 +1,81 @@
+"""Writing XML: text that stays text, and insertions that leave every byte of the file in place."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from onomast.errors import InputError, OnomastError
+from onomast.formats.xml.parsing import Element, XmlFile, check_well_formed
+
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_IN_TEXT = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;", ord("\r"): "&#13;"}
+_IN_ATTRIBUTE = {**_IN_TEXT, ord('"'): "&quot;", ord("'"): "&apos;", ord("\n"): "&#10;", ord("\t"): "&#9;"}
+
+
+class Insertion(NamedTuple):
+    position: int
+    markup: str
+
+
+def xml_characters(text: str) -> str:
+    """The text with U+FFFD for each character that XML cannot hold. lxml refuses those."""
+    return _FORBIDDEN.sub("\ufffd", text)
+
+
+def escape(text: str) -> str:
+    return xml_characters(text).translate(_IN_TEXT)
+
+
+def escape_value(value: str) -> str:
+    return xml_characters(value).translate(_IN_ATTRIBUTE)
+
+
+def format_attributes(attributes: Mapping[str, str | None]) -> str:
+    """Each attribute that has a value, with a space before it."""
+    return "".join(f' {name}="{escape_value(value)}"' for name, value in attributes.items() if value)
+
+
+def qualified(prefix: str, name: str) -> str:
+    return f"{prefix}:{name}" if prefix else name
+
+
+def extend_attribute(element: Element, name: str, value: str) -> Insertion:
+    """Adds to the space-separated value of an attribute, or adds the attribute."""
+    if found := element.value_range(name):
+        start, end = found
+        return Insertion(end, (" " if end > start else "") + escape_value(value))
+    is_empty_tag = element.content_start == element.end
+    return Insertion(element.content_start - (2 if is_empty_tag else 1), format_attributes({name: value}))
+
+
+def splice(file: XmlFile, insertions: Iterable[Insertion]) -> bytes:
+    """The file with the insertions, those at one position in the order given. Raises unless that is safe to write."""
+    parts: list[str] = []
+    position = 0
+    for insertion in sorted(insertions, key=lambda insertion: insertion.position):
+        markup = insertion.markup.encode(file.codec, "xmlcharrefreplace").decode(file.codec)
+        parts += [file.text[position : insertion.position], markup]
+        position = insertion.position
+    if not parts:
+        return file.source.data
+    parts.append(file.text[position:])
+    output = "".join(parts).encode(file.codec)
+    _check(file, output, [len(part) for part in parts])
+    return output
+
+
+def _check(file: XmlFile, output: bytes, lengths: list[int]) -> None:
+    """`lengths` are those of the kept and the inserted parts, in turn."""
+    text = output.decode(file.codec)
+    kept, position = [], 0
+    for index, length in enumerate(lengths):
+        if index % 2 == 0:
+            kept.append(text[position : position + length])
+        position += length
+    refusal = f"{file.source.name} was not written: with the names added,"
+    if position != len(text) or "".join(kept).encode(file.codec) != file.source.data:
+        raise OnomastError(f"{refusal} its {file.codec} bytes would change. Save it in UTF-8, or write jsonl.")
+    try:
+        check_well_formed(file.source, text)
+    except InputError as error:
+        raise OnomastError(f"{refusal} it would not be well-formed. Write jsonl instead. ({error})") from error
