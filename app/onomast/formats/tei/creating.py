@@ -8,8 +8,9 @@ from onomast.document import Entity, Result
 from onomast.files import Source
 from onomast.formats.tei import vocabulary
 from onomast.formats.tei.elements import NameElements
-from onomast.formats.tei.marking import AGENT_ID, mark
+from onomast.formats.tei.marking import mark
 from onomast.formats.tei.reading import TeiOrigin
+from onomast.formats.xml.merging import AGENT
 from onomast.formats.xml.parsing import XmlFile
 from onomast.formats.xml.splicing import escape, format_attributes
 from onomast.text.offsets import MappedText
@@ -26,7 +27,7 @@ def create(result: Result, elements: NameElements) -> bytes:
     markup.add_body(result)
     data = ("".join(markup.parts) + "\n    </body>\n  </text>\n</TEI>\n").encode()
     origin = TeiOrigin(XmlFile(Source(result.id, data)), elements)
-    return mark(origin, list(_moved(result, markup.positions, origin)), f"#{AGENT_ID}" if result.run else None)
+    return mark(origin, list(_moved(result, markup.positions, origin)), f"#{AGENT}" if result.run else None)
 
 
 class _Markup:
@@ -65,7 +66,7 @@ def _moved(result: Result, positions: MappedText, origin: TeiOrigin) -> Iterator
     """The names, with offsets into the text as it is read from the new file."""
     for entity in result.entities:
         if entity.text.strip() and (
-            extent := origin.flows[0].from_source(*positions.to_source(entity.start, entity.end))
+            extent := origin.flows[0].text_range(*positions.to_source(entity.start, entity.end))
         ):
             start, end = extent
             yield replace(entity, start=start, end=end, text=origin.text[start:end])
@@ -100,7 +101,7 @@ def _responsibility(result: Result) -> str:
         return ""
     model = escape(str(result.run.get("model", "a model")))
     return f"""
-        <respStmt xml:id="{AGENT_ID}">
+        <respStmt xml:id="{AGENT}">
           <resp>Names marked automatically with {model} by</resp>
           <name type="software">Onomast</name>
         </respStmt>"""

@@ -67,7 +67,7 @@ class Flow(MappedText):
             self.append(*self._held)
             self._held = None
 
-    def from_source(self, start: int, end: int) -> tuple[int, int] | None:
+    def text_range(self, start: int, end: int) -> tuple[int, int] | None:
         """The range of the text that comes from a range of the file, if any does."""
         first = bisect_right(self._pieces, start, key=itemgetter(2))
         last = bisect_left(self._pieces, end, first, key=itemgetter(1)) - 1

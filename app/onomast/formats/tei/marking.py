@@ -9,20 +9,18 @@ from onomast.document import Entity
 from onomast.formats.tei import vocabulary
 from onomast.formats.tei.placing import Fragment, fragments, tei_prefix, widen
 from onomast.formats.tei.reading import TeiOrigin
-from onomast.formats.xml.merging import additions, new_links, report_unwritten
-from onomast.formats.xml.splicing import Insertion, extend_attribute, format_attributes, qualified, splice
+from onomast.formats.xml.merging import AGENT, additions, new_links, report_unwritten
+from onomast.formats.xml.splicing import Insertion, extend_attribute, format_attributes, fresh_ids, qualified, splice
 
-AGENT_ID = "onomast"
 # A file that does not declare the agent gets a URI, which needs no entry in the header.
 AGENT_URI = "urn:onomast:model"
 
 _POINTERS = re.compile(r"(?:(?:[a-zA-Z][\w+.-]*:[^\s#]+|[^\s#]*#[^\s#]+)(?:\s+|$))+")
-_AGENT_DECLARED = re.compile(rf"""id\s*=\s*["']{AGENT_ID}["']""")
-_FRAGMENT_ID = re.compile(rf"{AGENT_ID}-\d+")
+_AGENT_DECLARED = re.compile(rf"""id\s*=\s*["']{AGENT}["']""")
 
 
 def agent_of(origin: TeiOrigin) -> str:
-    return f"#{AGENT_ID}" if _AGENT_DECLARED.search(origin.file.text) else AGENT_URI
+    return f"#{AGENT}" if _AGENT_DECLARED.search(origin.file.text) else AGENT_URI
 
 
 def mark(origin: TeiOrigin, entities: Sequence[Entity], resp: str | None) -> bytes:
@@ -50,8 +48,7 @@ class _Tags:
         self._origin = origin
         self._resp = resp
         self._is_p4 = origin.file.root.name.endswith(".2")
-        taken = set(_FRAGMENT_ID.findall(origin.file.text))
-        self._ids = (name for number in itertools.count(1) if (name := f"{AGENT_ID}-{number}") not in taken)
+        self._ids = fresh_ids(origin.file)
 
     def insertions(self, entities: Iterable[Entity]) -> list[Insertion]:
         origin = self._origin

@@ -29,7 +29,7 @@ def widen(flow: Flow, start: int, end: int) -> tuple[int, int] | None:
     first, last = flow.to_source(start, end)
     for position in (first, last - 1):
         part = _word_part_at(flow.root, position)
-        if part and (extent := flow.from_source(part.start, part.end)):
+        if part and (extent := flow.text_range(part.start, part.end)):
             start, end = min(start, extent[0]), max(end, extent[1])
     return start, end
 
@@ -37,7 +37,7 @@ def widen(flow: Flow, start: int, end: int) -> tuple[int, int] | None:
 def fragments(flow: Flow, start: int, end: int) -> list[Fragment] | None:
     """The fewest and innermost ranges that hold this text and no other. None if the file has no place for them."""
     first, last = flow.to_source(start, end)
-    if flow.from_source(first, last) != (start, end):  # part of an entity or of a CDATA section
+    if flow.text_range(first, last) != (start, end):  # part of an entity or of a CDATA section
         return None
     return _place(flow, flow.root, first, last)
 
@@ -89,12 +89,12 @@ def _parts(flow: Flow, element: Element, start: int, end: int) -> Iterator[tuple
     """The children, and the stretches of text between them, that hold some of the name."""
     position, stop = max(start, element.content_start), min(end, element.content_end)
     for child in _children_between(element, position, stop):
-        if extent := flow.from_source(position, child.start):
+        if extent := flow.text_range(position, child.start):
             yield *flow.to_source(*extent), None
-        if flow.from_source(max(child.start, start), min(child.end, end)):
+        if flow.text_range(max(child.start, start), min(child.end, end)):
             yield child.start, child.end, child
         position = child.end
-    if extent := flow.from_source(position, stop):
+    if extent := flow.text_range(position, stop):
         yield *flow.to_source(*extent), None
 
 
@@ -106,7 +106,7 @@ def _holds_names(element: Element, has_text: bool) -> bool:
 
 
 def _fits_whole(flow: Flow, child: Element, start: int, end: int) -> bool:
-    holds_more = flow.from_source(child.start, start) or flow.from_source(end, child.end)
+    holds_more = flow.text_range(child.start, start) or flow.text_range(end, child.end)
     return child.name in vocabulary.FITS_IN_NAMES and not holds_more
 
 

@@ -198,7 +198,7 @@ def _target(element: Element, *attributes: str) -> str:
 
 def _marked_names(found: list[tuple[Element, str, Flow]]) -> Iterator[MarkedName]:
     for element, label, flow in found:
-        if extent := flow.from_source(element.start, element.end):
+        if extent := flow.text_range(element.start, element.end):
             attributes = element.attributes
             ref, key = attributes.get("ref", "").strip(), attributes.get("key", "").strip()
             # Where both stand, `key` is the edition's own id and `ref` an authority's, unless it points into the file.

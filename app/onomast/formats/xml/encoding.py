@@ -27,11 +27,18 @@ def codec_of(source: Source) -> str:
     name = declared[1].decode() if declared else "utf-8"
     if name.lower().startswith(("utf-16", "utf-32")):
         return "utf-8"
-    try:
-        "<".encode(name)
-    except (LookupError, UnicodeError):
-        raise source.fault(1, f"the encoding '{name}' is unknown. Save the file in UTF-8, and declare that.") from None
+    if not _extends_ascii(name):
+        raise source.fault(1, f"the encoding '{name}' is unknown. Save the file in UTF-8, and declare that.")
     return codecs.lookup(name).name
+
+
+def _extends_ascii(codec: str) -> bool:
+    """Python also has codecs that are no character encodings, such as `unicode_escape`."""
+    sample = r"<a+b \u0041>"
+    try:
+        return sample.encode().decode(codec, "replace") == sample and sample.encode(codec) == sample.encode()
+    except (LookupError, UnicodeError):
+        return False
 
 
 def decode(source: Source) -> str:
@@ -47,7 +54,12 @@ def decode(source: Source) -> str:
         ) from None
 
 
+def head(source: Source) -> str:
+    """The beginning of any file, for telling its format."""
+    return source.data[:_HEAD_BYTES].decode(codec_of(source), "replace")
+
+
 def root_tag(source: Source) -> tuple[str, str]:
     """The local name of the root and the rest of its tag, from the first bytes, even if the file is malformed."""
-    found = _ROOT.match(source.data[:_HEAD_BYTES].decode(codec_of(source), "replace"))
+    found = _ROOT.match(head(source))
     return (found[1], found[2]) if found else ("", "")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from onomast.document import Entity, Span
 
+AGENT = "onomast"
 UNTYPED = "NAME"
 # What the editors call a person, place or organisation is settled. A title or a date may still hold a name.
 _SETTLED = {"PER", "LOC", "ORG", UNTYPED}

@@ -101,7 +101,7 @@ class Element:
 class XmlFile:
     """A well-formed file. Positions count the characters of `text`, which is the whole file with its markup."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, root: str | None = None) -> None:
         self.source = source
         self.codec = codec_of(source)
         self.text = decode(source)
@@ -109,6 +109,8 @@ class XmlFile:
         prolog = _prolog(self.text)
         self.references = References(source.name, prolog)
         self.root = self._scan(len(prolog))
+        if root and self.root.name.lower() != root.lower():
+            raise source.fault(self.root.line, f"the root element is <{self.root.name}>; this format has <{root}>.")
 
     def line_at(self, position: int) -> int:
         return self.text.count("\n", 0, position) + 1
@@ -184,7 +186,7 @@ def _parse(source: Source, text: str, target: Any) -> Any:
     try:
         return etree.fromstring(text.encode(), parser)
     except etree.XMLSyntaxError as error:
-        if error.code == _RESOURCE_LIMIT:
+        if error.code == _RESOURCE_LIMIT:  # type: ignore[attr-defined]
             raise TooLargeError(
                 f"{source.name}, line {error.lineno}: entities expand too far, or elements are nested too deep."
             ) from None

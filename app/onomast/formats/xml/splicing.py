@@ -1,10 +1,12 @@
 """Writing XML: text that stays text, and insertions that leave every byte of the file in place."""
 
+import itertools
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from onomast.errors import InputError, OnomastError
+from onomast.formats.xml.merging import AGENT
 from onomast.formats.xml.parsing import Element, XmlFile, check_well_formed
 
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -37,6 +39,11 @@ def format_attributes(attributes: Mapping[str, str | None]) -> str:
 
 def qualified(prefix: str, name: str) -> str:
     return f"{prefix}:{name}" if prefix else name
+
+
+def fresh_ids(file: XmlFile) -> Iterator[str]:
+    taken = set(re.findall(rf"{AGENT}-\d+", file.text))
+    return (name for number in itertools.count(1) if (name := f"{AGENT}-{number}") not in taken)
 
 
 def extend_attribute(element: Element, name: str, value: str) -> Insertion:

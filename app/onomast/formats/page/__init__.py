@@ -1,0 +1,83 @@
+"""PAGE XML, from Transkribus, eScriptorium and OCR-D. Names are read and written as Transkribus tags."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from onomast.document import Document, Entity, Result, in_text_order
+from onomast.files import Source
+from onomast.formats.base import Format, FormatOptions
+from onomast.formats.layout import layout_of, overlapping
+from onomast.formats.page.custom import format_properties, utf16_length
+from onomast.formats.page.reading import PageOrigin, TaggedRange
+from onomast.formats.xml.encoding import root_tag
+from onomast.formats.xml.merging import AGENT, additions, new_links
+from onomast.formats.xml.parsing import Element, XmlFile
+from onomast.formats.xml.splicing import Insertion, escape_value, extend_attribute, splice
+from onomast.labels import standard_label
+
+_TAG_NAMES = {"PER": "person", "LOC": "place", "ORG": "organization"}
+
+
+def detect(source: Source) -> bool:
+    return root_tag(source)[0] == "PcGts"
+
+
+def read(source: Source, options: FormatOptions) -> Iterator[Result]:
+    origin = PageOrigin(XmlFile(source, root="PcGts"))
+    language = next((name for page in origin.file.root.all("Page") if (name := page.get("primaryLanguage"))), None)
+    document = Document(source.name, origin.text, {"language": language} if language else {}, origin)
+    names = _names(origin, options.tei_elements)
+    yield Result(
+        document, in_text_order(document.entity(n.span.start, n.span.end, n.span.label, ref=n.ref) for n in names)
+    )
+
+
+def write(results: Iterable[Result], options: FormatOptions) -> Iterator[bytes]:
+    for result in results:
+        origin = layout_of(result, PageOrigin, "PAGE")
+        names = _names(origin, {entity.label for entity in result.entities})
+        tags: defaultdict[Element, list[str]] = defaultdict(list)
+        for entity in additions(result.entities, [name.span for name in names], result.id):
+            for line, tag in _tags(origin, entity):
+                tags[line].append(tag)
+        added = [extend_attribute(line, "custom", " ".join(line_tags)) for line, line_tags in tags.items()]
+        yield splice(origin.file, [*_links(origin, names, result.entities), *added])
+
+
+def _names(origin: PageOrigin, further_labels: Iterable[str]) -> list[TaggedRange]:
+    """Projects also make up tags for abbreviations, hands and the like, so an unknown tag is no name."""
+    labels = {*_TAG_NAMES, *map(standard_label, further_labels)}
+    return [
+        tagged
+        for tagged in origin.tagged
+        if tagged.span.label in labels or tagged.tags[0].properties.get("resp") == AGENT
+    ]
+
+
+def _tags(origin: PageOrigin, entity: Entity) -> Iterator[tuple[Element, str]]:
+    name = _TAG_NAMES.get(entity.label) or re.sub(r"[^\w-]", "_", entity.label.lower())
+    lines = overlapping(origin.lines, entity.start, entity.end)
+    for line in lines:
+        start, end = max(entity.start, line.start), min(entity.end, line.end)
+        properties = {
+            "offset": utf16_length(origin.text[line.start : start]),
+            "length": utf16_length(origin.text[start:end]),
+            "continued": "true" if len(lines) > 1 else None,
+            "ref": entity.ref,
+            "resp": AGENT,
+            "cert": None if entity.confidence is None else f"{entity.confidence:.2f}",
+        }
+        yield line.item, f"{name} {{{format_properties(properties)}}}"
+
+
+def _links(origin: PageOrigin, names: Sequence[TaggedRange], entities: Iterable[Entity]) -> Iterator[Insertion]:
+    links = new_links(entities)
+    for name in names:
+        if name.ref is None and (link := links.get(name.span)):
+            for tag in name.tags:
+                separator = " " if origin.file.text[tag.close - 1] == ";" else "; "
+                yield Insertion(tag.close, separator + escape_value(format_properties({"ref": link})))
+
+
+FORMAT = Format("page", ".xml", "application/vnd.prima.page+xml", detect, read, write, per_document=True)
