@@ -1,0 +1,246 @@
+"""Finds the persons of a register that a mention may name."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from onomast.linking import lexicon
+from onomast.linking.matching import Candidate, Fit, Match, any_sure, best_per_entry
+from onomast.linking.person_names import (
+    PersonName,
+    Word,
+    parse_entry_name,
+    parse_mention,
+    sex_of_forename,
+)
+from onomast.linking.register import Entry
+from onomast.linking.spelling import Neighbours, fold, is_misspelling, spelling_key, uninflected
+
+_MAX_WORDS = 12
+# More namesakes than these are first sifted by their forenames; more bearers of a forename are no candidates.
+_CROWD = 24
+# The spelling of the surname outweighs all that the forenames can cost.
+_SPELLING_COST = 100
+
+
+class _Person:
+    """Any surname of an entry may go with any of its sets of forenames."""
+
+    def __init__(self, entry: Entry) -> None:
+        self.entry = entry
+        self.names = [parse_entry_name(name) for name in entry.names]
+        self.surnames = [surname.words for surname, _ in self.names if surname.words]
+        self.forenames = [forenames.words for _, forenames in self.names if forenames.words]
+
+    @cached_property
+    def marks(self) -> frozenset[str]:
+        return frozenset(mark for name in self.names for part in name for mark in part.marks)
+
+    @cached_property
+    def sex(self) -> str | None:
+        by_title = (forenames.sex for _, forenames in self.names)
+        by_forename = (sex_of_forename(words[0]) for words in self.forenames if words[0].kind == "name")
+        return self.entry.sex or next(filter(None, (*by_title, *by_forename)), None)
+
+    @cached_property
+    def tags(self) -> frozenset[str]:
+        """Shares a member with `_tags` of every word that is one of the names or stands for one."""
+        words = [word for part in (*self.surnames, *self.forenames) for word in part]
+        initials = {f"{letter}." for word in words if word.kind != "name" for letter in _letters(word)}
+        return frozenset(initials.union(map(_forename_key, words), *map(_letters, words)))
+
+
+class PersonMatcher:
+    def __init__(self) -> None:
+        self._by_surname: dict[str, list[_Person]] = {}
+        self._by_forename: dict[str, list[_Person]] = defaultdict(list)
+        self._neighbours = Neighbours()
+
+    def add(self, entry: Entry) -> None:
+        person = _Person(entry)
+        for key in {word.key for words in person.surnames for word in words if word.kind != "initial"}:
+            if key not in self._by_surname:
+                self._neighbours.add(key)
+            self._by_surname.setdefault(key, []).append(person)
+        for key in {word.key for words in person.forenames for word in words if word.kind != "initial"}:
+            self._by_forename[key].append(person)
+
+    def match(self, text: str, sex: str | None, language: str) -> Match:
+        name = parse_mention(text)
+        if not 0 < len(name.words) <= _MAX_WORDS:
+            return Match()
+        if len(name.words) > 1 and any(lexicon.plain(word.small) in lexicon.RELATIONS for word in name.words[:-1]):
+            return Match()
+        if language == "fr" and len(name.words) > 1 and name.words[0].written in ("M.", "M"):
+            name = name._replace(words=name.words[1:], sex="male")
+        last = name.words[-1]
+        is_short = len(name.words) == 1 and not name.marks
+        is_genitive = last.small.endswith("s") and last.key not in self._by_surname  # "die Frau Goethes"
+        if is_short and not name.sex and not is_genitive:
+            name = name._replace(sex=sex)
+        candidates = self._by_surnames(name, language)
+        if not any_sure(candidates):
+            candidates += self._by_forenames(name, language)
+        found = best_per_entry(candidates)
+        if is_short:
+            return Match(found, short_keys=(last.key, *_stem_keys(last, language)), sex=name.sex)
+        if lexicon.plain(last.small) in lexicon.RELATIONS:
+            return Match(found)
+        parts = [word.key for word in name.words if word.kind != "initial"]
+        if last.key not in self._by_surname:
+            parts += _stem_keys(last, language)
+        return Match(found, parts=tuple(parts), sex=name.sex or sex_of_forename(name.words[0]))
+
+    def _by_surnames(self, name: PersonName, language: str) -> list[Candidate]:
+        """Tries each word as the surname: as it stands, then as an inflected form, then as a misspelling."""
+        candidates: list[Candidate] = []
+        positions = [index for index, word in enumerate(name.words) if word.kind != "initial"]
+        for grade in (1, 2, 3):
+            for index in positions:
+                word, rest = name.words[index], name.words[:index] + name.words[index + 1 :]
+                keys = [word.key] if grade == 1 else _stem_keys(word, language) if grade == 2 else self._near(word)
+                for key in keys:
+                    for person in self._bearers(key, rest):
+                        for fit, cost in _fits(person, name, index, key):
+                            if grade == 3 and not is_misspelling(word.key, key, supported=bool(rest) and cost < 2):
+                                fit = Fit.DOUBTFUL
+                            literal = any(word.small == other.small for words in person.surnames for other in words)
+                            candidates.append(Candidate(person.entry, fit, cost + _SPELLING_COST * (grade - literal)))
+            if any_sure(candidates):
+                break
+        return candidates
+
+    def _near(self, word: Word) -> list[str]:
+        is_known = word.key in self._by_surname or word.key in lexicon.COMMON_FORENAMES or word.kind == "title"
+        return [] if is_known else self._neighbours.of(word.key)
+
+    def _bearers(self, key: str, rest: Sequence[Word]) -> list[_Person]:
+        persons = self._by_surname.get(key, [])
+        if len(persons) <= _CROWD or not rest:
+            return persons
+        tags = frozenset().union(*map(_tags, rest))
+        return [person for person in persons if not tags.isdisjoint(person.tags)]
+
+    def _by_forenames(self, name: PersonName, language: str) -> list[Candidate]:
+        """ "Jacoba", "Marie Antoinette", "Friedrich II."."""
+        *leading, last = name.words
+        key = next((key for key in (last.key, *_stem_keys(last, language)) if key in self._by_forename), "")
+        persons = self._by_forename.get(key, [])
+        if name.marks:
+            persons = [person for person in persons if name.marks == person.marks]
+        if len(persons) > _CROWD:
+            return []
+        keys = [*(word.key for word in leading), key]
+        candidates = []
+        for person in persons:
+            all_keys = [[word.key for word in words] for words in person.forenames]
+            if not any(set(keys) <= set(own) for own in all_keys) or _contradicts(name.sex, person.sex):
+                continue
+            is_alone = len(persons) == 1 and any(own[: len(keys)] == keys for own in all_keys)
+            is_rare = not leading and key not in lexicon.COMMON_FORENAMES and last.kind != "title"
+            is_ruler = keys in all_keys and (name.marks or (name.titled and any(f.titled for _, f in person.names)))
+            family = person.surnames[0][0].key if is_alone and person.surnames else ""
+            fit = Fit.SURE if is_ruler or (is_alone and is_rare) else Fit.PARTIAL
+            candidates.append(Candidate(person.entry, fit, 4 * _SPELLING_COST, family))
+        return candidates
+
+
+def _fits(person: _Person, name: PersonName, index: int, key: str) -> Iterator[tuple[Fit, int]]:
+    """How well the other words of a mention suit a person, if the word at `index` is the surname `key`."""
+    if _contradicts(name.sex, person.sex) or (name.marks and person.marks and name.marks != person.marks):
+        return
+    floor, extra = Fit.SURE, 0
+    if name.marks and not person.marks:
+        floor, extra = (Fit.SURE if name.marks <= {"junior", "senior"} else Fit.DOUBTFUL), 3
+    if len(name.words) == 1 and _needs_more(name, person):
+        floor = max(floor, Fit.PARTIAL)
+    for surname in person.surnames:
+        keys = [word.key for word in surname]
+        if key not in keys:
+            continue
+        others = [(at, word) for at, word in enumerate(name.words) if at != index]
+        rest = [(at, word) for at, word in others if not _is_among(word, keys)]
+        if not rest:
+            # Double names are cut to their first half: "Tak" for "Tak van Poortvliet".
+            yield max(floor, Fit.SURE if others or key == keys[0] else Fit.PARTIAL), extra
+        elif not person.forenames:
+            yield Fit.DOUBTFUL, extra
+        for forenames in person.forenames if rest else ():
+            if found := _fit_forenames([word for _, word in rest], forenames, inverted=rest[-1][0] > index):
+                yield max(floor, found[0]), extra + found[1]
+
+
+def _needs_more(name: PersonName, person: _Person) -> bool:
+    """ "König" may be no name at all, and "Frau Kandinsky" the wife of someone whose forename tells nothing."""
+    word = name.words[0]
+    if (word.kind == "title" and not name.titled) or lexicon.plain(word.small) in lexicon.RELATIONS:
+        return True
+    return name.sex == "female" and person.sex is None and any(words[0].kind == "name" for words in person.forenames)
+
+
+def _fit_forenames(words: list[Word], forenames: tuple[Word, ...], inverted: bool) -> tuple[Fit, int] | None:
+    unused, strangers, cost, in_full = list(forenames), [], int(inverted), False
+    for word in words:
+        costs = [(found, at) for at, own in enumerate(unused) if (found := _forename_cost(word, own)) is not None]
+        if not costs:
+            strangers.append(word)
+            continue
+        word_cost, at = min(costs)
+        in_full |= word.kind == unused.pop(at).kind == "name"
+        cost += word_cost
+    if len(unused) == len(forenames):
+        # An unknown word may be a trade or a rank. A forename or an initial shows that this is someone else.
+        is_other = inverted or any(word.kind != "name" or word.key in lexicon.COMMON_FORENAMES for word in strangers)
+        return None if is_other else (Fit.DOUBTFUL, 9)
+    if not strangers:
+        return Fit.SURE, cost + (forenames[0] in unused) + (in_full and bool(unused))
+    if inverted or (unused and any(word.kind != "name" or word.key in lexicon.COMMON_FORENAMES for word in strangers)):
+        return None
+    return (Fit.DOUBTFUL if unused else Fit.SURE), cost + 3
+
+
+def _forename_cost(word: Word, own: Word) -> int | None:
+    if "initial" in (word.kind, own.kind):
+        return None if _letters(word).isdisjoint(_letters(own)) else 2
+    if word.key == own.key:
+        return 0
+    if any(short.kind == "short" and full.key.startswith(short.key) for short, full in ((word, own), (own, word))):
+        return 2
+    if _forename_key(word) == _forename_key(own):
+        return 1
+    if word.key in lexicon.COMMON_FORENAMES and own.key in lexicon.COMMON_FORENAMES:
+        return None
+    is_other_sex = word.key[:-1] == own.key or word.key == own.key[:-1]  # Jacob and Jacoba
+    return 2 if not is_other_sex and is_misspelling(word.key, own.key, supported=True) else None
+
+
+def _is_among(word: Word, keys: list[str]) -> bool:
+    if len(keys) == 1 or word.kind == "initial":
+        return False
+    return any(key == word.key or key == word.key.removesuffix("s") or is_misspelling(word.key, key) for key in keys)
+
+
+def _stem_keys(word: Word, language: str) -> list[str]:
+    stems = list(uninflected(word.small, language))
+    # The old dative and accusative: Goethen, Schillern, Humboldten.
+    if word.small.endswith(("en", "ern", "eln")) and len(word.small) > 5 and not word.small.endswith("sen"):
+        stems += [word.small[:-1], word.small[:-2]] if word.small.endswith(("ten", "den")) else [word.small[:-1]]
+    return [spelling_key(stem) for stem in stems]
+
+
+def _contradicts(sex: str | None, other: str | None) -> bool:
+    return bool(sex and other and sex != other)
+
+
+def _forename_key(word: Word) -> str:
+    return lexicon.COMMON_FORENAMES.get(word.key, word.key)
+
+
+def _letters(word: Word) -> set[str]:
+    """The initials that a name may have: "C." stands for Karl too."""
+    return {fold(word.small[0]), word.key[:1]}
+
+
+def _tags(word: Word) -> set[str]:
+    initials = {f"{letter}." for letter in _letters(word)}
+    return initials | ({_forename_key(word)} if word.kind == "name" else _letters(word))

@@ -1,0 +1,82 @@
+"""A project's own list of persons, places and organisations."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+_SCHEME = re.compile(r"^https?://(?:www\.|sws\.)?")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Entry:
+    """`names` starts with the preferred name. An entry without a `label` can stand for a name of any type.
+
+    `born` is the earliest year of birth that the register allows, and `died` the latest year of death.
+    """
+
+    id: str
+    label: str | None
+    names: tuple[str, ...]
+    description: str = ""
+    life: str = ""
+    born: int | None = None
+    died: int | None = None
+    sex: str | None = None
+    uris: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.names[0]
+
+
+class Register:
+    """Entries that repeat an id and a name, as the lists in the back of several letters do, are joined."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        joined: dict[tuple[str | None, str, str], Entry] = {}
+        for entry in entries:
+            key = (entry.label, entry.id, entry.name)
+            joined[key] = join(joined[key], entry) if key in joined else entry
+        self._entries = list(joined.values())
+        self._by_pointer = {(entry.label, _address(uri)): entry for entry in self._entries for uri in entry.uris}
+        self._by_pointer |= {(entry.label, _address(entry.id)): entry for entry in self._entries}
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def resolve(self, pointer: str, label: str) -> Entry | None:
+        """The entry meant by `P1`, `#P1`, `persons.xml#P1`, `psn:P1`, a URI ending in the id, or an authority URI."""
+        address = _address(pointer)
+        keys = [address]
+        # The number at the end of an authority URI is not the project's own number.
+        if not (last := re.split("[#/:]", address)[-1]).isdigit() or "/" not in address or "#" in address:
+            keys.append(last)
+        found = (self._by_pointer.get((kind, key)) for key in keys for kind in (label, None))
+        return next(filter(None, found), None)
+
+    def referents(self, ref: str, label: str) -> list[Entry]:
+        """The entries that a `ref` points to. It may hold several pointers, to one entry or to several."""
+        if entry := self._by_pointer.get((label, ref)) or self._by_pointer.get((None, ref)):
+            return [entry]
+        return list(dict.fromkeys(filter(None, (self.resolve(pointer, label) for pointer in ref.split()))))
+
+
+def join(entry: Entry, other: Entry) -> Entry:
+    """One entry with the names of both, and the facts of the first where it has them."""
+    return replace(
+        entry,
+        names=tuple(dict.fromkeys(entry.names + other.names)),
+        description=entry.description or other.description,
+        life=entry.life or other.life,
+        born=entry.born or other.born,
+        died=entry.died or other.died,
+        sex=entry.sex or other.sex,
+        uris=tuple(dict.fromkeys(entry.uris + other.uris)),
+    )
+
+
+def _address(pointer: str) -> str:
+    return _SCHEME.sub("", pointer).rstrip("/")
