@@ -100,14 +100,14 @@ def _layout(sample: list[list[str]]) -> _Layout:
     widths = Counter(len(cells) for cells in sample if any(map(iob.is_tag, cells[1:])))
     width = max(widths, key=widths.__getitem__, default=2)
     rows = [cells for cells in sample if len(cells) == width]
-    numbered = width > 2 and all(cells[0].isdigit() for cells in rows)
+    numbered = width > 2 and sum(cells[0].isdigit() for cells in rows) > 0.9 * len(rows)
     tag_columns = [
         column
         for column in range(1 + numbered, width)
         if sum(cells[column] != "_" and iob.is_tag(cells[column]) for cells in rows) > len(rows) / 2
     ] or [width - 1]
-    # GermEval numbers its rows and puts the outer names first. CoNLL-2003 has chunk tags before the names.
-    return _Layout(width, int(numbered), tag_columns[0 if numbered else -1])
+    # GermEval's numbered rows and HIPE's ten columns have the outer names first. CoNLL-2003 has chunk tags first.
+    return _Layout(width, int(numbered), tag_columns[0 if numbered or width == 10 else -1])
 
 
 def _tables(source: Source, layout: _Layout) -> list[_ConllTable]:

@@ -15,7 +15,8 @@ from onomast.formats.table import Range, Row, Table, encode_lines, numbered_line
 
 _OUTER, _NESTED, _LINK = "NE-COARSE-LIT", "NE-NESTED", "NEL-LIT"
 _COLUMNS = (
-    "TOKEN", _OUTER, "NE-COARSE-METO", "NE-FINE-LIT", "NE-FINE-METO", "NE-FINE-COMP", _NESTED, _LINK, "NEL-METO", "MISC",
+    "TOKEN", _OUTER, "NE-COARSE-METO", "NE-FINE-LIT", "NE-FINE-METO", "NE-FINE-COMP",
+    _NESTED, _LINK, "NEL-METO", "MISC",
 )  # fmt: skip
 _HEADER = re.compile(r'(?:^|(?<=\r))[ "]*TOKEN[ "]*[\t,; ][ "]*NE-COARSE-LIT', re.IGNORECASE | re.MULTILINE)
 _COMMENT = re.compile(r"#\s*(?:[\w-]+:)?(\w+)\s*=(.*)")
@@ -38,7 +39,7 @@ class _HipeTable(Table):
 
 
 def detect(source: Source) -> bool:
-    return bool(_HEADER.search(source.text, 0, 2000))
+    return bool(_HEADER.search(source.text, 0, 2000)) or source.text.startswith("# hipe2022:")
 
 
 def read(source: Source, options: FormatOptions) -> Iterator[Result]:

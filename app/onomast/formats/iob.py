@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 OUTSIDE = "O"
-PREFIXED = re.compile(r"([BIESLU])[-_](\w\S*)", re.IGNORECASE)
+PREFIXED = re.compile(r"([BIESLU])[-_]([^\W\d_]\S*)", re.IGNORECASE)
 
 
 class Run(NamedTuple):

@@ -18,7 +18,7 @@ _MARKS = "\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\ufe00-\ufe2f\u00a
 _TOKEN = re.compile(rf"[\w{_MARKS}]+|\S[{_MARKS}]*")
 _UNSPACED = re.compile(r"\S+")
 # An empty line, or a stop between a capital and a word too long to be a usual abbreviation.
-_SENTENCE_END = re.compile(r"(?<=\w{4})\s?[.!?][\"'»«“”)]*(?=\s+[^\sa-zà-ÿſ\d])|\n[^\S\n]*\n")
+_SENTENCE_END = re.compile(rf"(?<=[\w{_MARKS}]{{4}})\s?[.!?][\"'»«“”)]*(?=\s+[^\sa-zà-ÿſ\d])|\n[^\S\n]*\n")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,8 +58,13 @@ def sentences(text: str, tokens: Sequence[Range], names: Sequence[Placed]) -> li
     return list(pairwise(sorted({0, *ends, len(tokens)})))
 
 
+def on_tokens(result: Result, tokens: Sequence[Range]) -> list[Placed]:
+    return [Placed(*_under(tokens, entity.start, entity.end), entity) for entity in in_text_order(result.entities)]
+
+
 def place(result: Result, tokens: Sequence[Range]) -> list[Placed]:
-    every = [Placed(*_under(tokens, entity.start, entity.end), entity) for entity in in_text_order(result.entities)]
+    """The names for a format that marks tokens alone, with a report of what that changes."""
+    every = on_tokens(result, tokens)
     placed = [name for name in every if name.start < name.end]
     report(result, "left out, being only white space", [name for name in every if name.start >= name.end])
     widened = [

@@ -1,0 +1,176 @@
+"""WebAnno TSV 3, as INCEpTION exports it. Its offsets count UTF-16 units."""
+
+import logging
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import accumulate, zip_longest
+
+from onomast.document import Document, Result
+from onomast.files import Source
+from onomast.formats import layers
+from onomast.formats.base import Format, FormatOptions
+from onomast.formats.table import Range, numbered_lines
+
+_log = logging.getLogger(__name__)
+
+_FORMAT_LINE = re.compile(r"\s*#FORMAT=WebAnno TSV (\d*)", re.IGNORECASE)
+_LAYER = re.compile(r"#T_(SP|CH|RL)=(\S+)")
+_POSITION = re.compile(r"(\d+-\d+)(\.\d+)?\t(\d{1,10})-(\d{1,10})\t")
+_STACKED = re.compile(r"((?:\\.|[^\\|\[])+)(?:\[(\d+)\])?")
+_ESCAPE = re.compile(r"\\(?:u([0-9A-Fa-f]{4})|(.))")
+_CONTROLS = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
+_MAX_PADDING = 10_000_000
+
+
+@dataclass(frozen=True)
+class _Layer:
+    name: str
+    features: list[str]
+    column: int
+
+
+@dataclass(frozen=True)
+class _Unit:
+    """The row of a token, or of a part of the token with the same `token` number."""
+
+    line: int
+    token: str
+    is_part: bool
+    start: int
+    end: int
+    cells: list[str]
+
+    @property
+    def spellings(self) -> tuple[str, str]:
+        """Older versions escape the token, and newer ones do not."""
+        return self.cells[2], _unescape(self.cells[2])
+
+
+@dataclass
+class _Sentence:
+    lines: list[str] = field(default_factory=list)
+    units: list[_Unit] = field(default_factory=list)
+
+
+def detect(source: Source) -> bool:
+    return bool(_FORMAT_LINE.match(source.text))
+
+
+def read(source: Source, options: FormatOptions) -> Iterator[Result]:
+    version = _FORMAT_LINE.match(source.text)
+    if not version or version[1] != "3":
+        raise source.fault(1, "expected #FORMAT=WebAnno TSV 3. Export the document again as WebAnno TSV v3.3.")
+    span_layers, sentences = _parse(source)
+    text, placed = _join(source, sentences)
+    document = Document(source.name, text)
+    marks = (mark for layer in span_layers if layers.may_hold_names(layer.name) for mark in _marks(layer, placed))
+    yield Result(document, layers.names(document, marks))
+
+
+def _unescape(text: str) -> str:
+    plain = _ESCAPE.sub(lambda match: chr(int(match[1], 16)) if match[1] else _CONTROLS.get(match[2], match[2]), text)
+    # Version 3.1 and older write a character outside the BMP as two escapes.
+    return plain.encode("utf-16", "surrogatepass").decode("utf-16", "replace") if "\\u" in text else plain
+
+
+def _parse(source: Source) -> tuple[list[_Layer], list[_Sentence]]:
+    span_layers, sentences, width = [], [_Sentence()], 3
+    for number, line in numbered_lines(source.text):
+        if layer := _LAYER.match(line):
+            name, *features = layer[2].split("|")
+            if layer[1] == "SP":
+                span_layers.append(_Layer(name, features or [""], width))
+            width += len(features) or 1
+        elif line.startswith("#Text="):
+            if sentences[-1].units:
+                sentences.append(_Sentence())
+            sentences[-1].lines.append(_unescape(line.removeprefix("#Text=").rstrip("\t")))
+        elif line.strip() and not line.startswith("#"):
+            position, cells = _POSITION.match(line), line.rstrip("\t").split("\t")
+            if not position or not sentences[-1].lines:
+                raise source.fault(number, "expected a #Text= line, then rows with a number, offsets and a token.")
+            if len(cells) != width:
+                raise source.fault(number, f"expected {width} columns parted by tabs, found {len(cells)}.")
+            unit = _Unit(number, position[1], bool(position[2]), int(position[3]), int(position[4]), cells)
+            sentences[-1].units.append(unit)
+    return span_layers, [sentence for sentence in sentences if sentence.units]
+
+
+def _join(source: Source, sentences: list[_Sentence]) -> tuple[str, list[tuple[_Unit, Range]]]:
+    """The text, and each row's range in it. The format does not record what stood between two sentences."""
+    parts: list[str] = []
+    placed: list[tuple[_Unit, Range]] = []
+    length = reached = padding = 0
+    for sentence in sentences:
+        first = sentence.units[0]
+        gap = first.start - reached if first.start >= reached else 1
+        padding += gap
+        if padding > _MAX_PADDING:
+            raise source.fault(first.line, f"the offset {first.start} lies far past the text before it.")
+        text = "\n".join(sentence.lines)
+        if _misfit(text, sentence.units):
+            text = _from_tokens(source, sentence.units, _MAX_PADDING - padding)
+            padding += text.count(" ")
+        if misfit := _misfit(text, sentence.units):
+            raise source.fault(misfit.line, f"{misfit.cells[2][:40]!r} is not at {misfit.cells[1]} in the text.")
+        offsets = _code_points(text, first.start)
+        shift = length + gap
+        placed += ((unit, (shift + offsets[unit.start], shift + offsets[unit.end])) for unit in sentence.units)
+        parts += ["\n" * gap, text]
+        length, reached = shift + len(text), max(offsets)
+    return "".join(parts), placed
+
+
+def _code_points(text: str, start: int) -> dict[int, int]:
+    """From each UTF-16 offset to the index in a text that begins at `start`."""
+    offsets = accumulate((1 if character <= "\uffff" else 2 for character in text), initial=start)
+    return {offset: index for index, offset in enumerate(offsets)}
+
+
+def _misfit(text: str, units: list[_Unit]) -> _Unit | None:
+    offsets = _code_points(text, units[0].start)
+    for unit in units:
+        start, end = offsets.get(unit.start), offsets.get(unit.end)
+        if start is None or end is None or text[start:end] not in unit.spellings:
+            return unit
+    return None
+
+
+def _from_tokens(source: Source, units: list[_Unit], room: int) -> str:
+    """The sentence as its rows have it, for files in which a script has changed the #Text= line."""
+    parts, reached = [], units[0].start
+    for unit in (unit for unit in units if not unit.is_part):
+        token = next((t for t in unit.spellings if len(t.encode("utf-16-le")) == 2 * (unit.end - unit.start)), None)
+        if token is None or unit.start < reached or unit.start - units[0].start > room:
+            raise source.fault(unit.line, f"the offsets {unit.cells[1]} do not fit {unit.cells[2][:40]!r}.")
+        parts += [" " * (unit.start - reached), token]
+        reached = unit.end
+    _log.warning(
+        "%r, line %d: the tokens differ from the #Text= line, and are taken instead.", source.name, units[0].line
+    )
+    return "".join(parts)
+
+
+def _marks(layer: _Layer, placed: list[tuple[_Unit, Range]]) -> Iterator[layers.Mark]:
+    # A slot feature takes two columns, its role and its target, and neither is a label.
+    slots = {index + step for index, name in enumerate(layer.features) if name.startswith("ROLE_") for step in (0, 1)}
+    columns = {name: layer.column + index for index, name in enumerate(layer.features) if index not in slots}
+    found: dict[str | tuple[int, int], tuple[dict[str, str], dict[str, Range]]] = {}
+    for unit, extent in placed:
+        stacks = (
+            _STACKED.findall(unit.cells[column]) if unit.cells[column] != "_" else [] for column in columns.values()
+        )
+        for height, values in enumerate(zip_longest(*stacks, fillvalue=("*", ""))):
+            number = next((number for _, number in values if number), None)
+            features = {
+                name: _unescape(value) for name, (value, _) in zip(columns, values, strict=True) if value != "*"
+            }
+            # The row of a part follows its token's, and narrows a mark that stands on both.
+            found.setdefault(number or (unit.line, height), (features, {}))[1][unit.token] = extent
+    for features, extents in found.values():
+        starts, ends = zip(*extents.values(), strict=True)
+        yield layers.Mark(layer.name, min(starts), max(ends), features)
+
+
+FORMAT = Format("webanno", ".tsv", "text/tab-separated-values", detect, read)
