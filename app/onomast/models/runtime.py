@@ -29,12 +29,13 @@ class Runtime:
 
 
 def choose_runtime(device: str | None = None, precision: Precision | None = None, training: bool = False) -> Runtime:
-    """A GPU if there is one, and bf16 only where the hardware computes in it: emulated, it is slower than fp32."""
+    """A GPU if there is one, and the fastest precision that the hardware has: emulated, bf16 is slower than fp32."""
     chosen = _device(device)
     native = torch.bfloat16 if _computes_in_bf16(chosen) else torch.float32
-    if precision == "int8":
-        if training or chosen.type != "cpu":
-            raise InputError("The precision int8 is for annotating on a CPU. Choose bf16 or fp32.")
+    can_use_int8 = not training and chosen.type == "cpu" and _cpu_has("avx2")
+    if precision == "int8" and not can_use_int8:
+        raise InputError("The precision int8 is for annotating on an x86 CPU with AVX2. Choose bf16 or fp32.")
+    if can_use_int8 and precision in ("int8", None):
         return Runtime(chosen, "int8", native)
     precision = precision or ("bf16" if native == torch.bfloat16 else "fp32")
     return Runtime(chosen, precision, torch.bfloat16 if precision == "bf16" else torch.float32)
@@ -51,8 +52,16 @@ def _device(name: str | None) -> torch.device:
 
 def _computes_in_bf16(device: torch.device) -> bool:
     if device.type == "cpu":
-        return bool(torch.cpu._is_avx512_bf16_supported())
+        return _cpu_has("avx512_bf16")
     return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+def has_vnni() -> bool:
+    return _cpu_has("avx512_vnni") or _cpu_has("avx_vnni")
+
+
+def _cpu_has(feature: str) -> bool:
+    return bool(torch.cpu.get_capabilities().get(feature))
 
 
 def load_tokenizer(name: str, revision: str | None = None) -> Any:
