@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -37,7 +38,9 @@ SAMPLE = tsv(
     [
         SAMPLE,
         SAMPLE.replace("\n", "\r\n").encode("utf-8-sig"),
-        SAMPLE.replace("hipe2022:", ""),
+        SAMPLE.replace("hipe2022:", "").replace("NoSpaceAfter", "nospaceafter"),
+        re.sub(r"[^\t\n]+", r'"\g<0>"', SAMPLE),
+        re.sub(r"(?m)^([^\t\n]+)\t([^\t]+)", r"\2\t\1", SAMPLE),
         SAMPLE.replace("\n\n", "\n"),
         SAMPLE.replace("\n\n", f"\n\n{tsv()}"),
         "Export of 1 March\n\n" + "".join(line + "\t" * (9 - line.count("\t")) + "\n" for line in SAMPLE.split("\n")),
@@ -54,6 +57,11 @@ def test_documents_text_names_and_meta(content):
 def test_a_run_without_headers_is_one_document():
     [run] = load(tsv("Ulm S-loc O O O O O _ _ _", "", "Graf B-pers O O O O O _ _ _", "Roth E-pers O O O O O _ _ _"))
     assert (run.id, names(run)) == ("sample", [("Ulm", "LOC"), ("Graf Roth", "PER")])
+
+
+@pytest.mark.parametrize(("tokens", "text"), [(['""""', "a"], '" a '), (['"', '"a"'], '" "a" '), (['"a"'], '"a" ')])
+def test_only_a_spreadsheets_quoting_is_undone(tokens, text):
+    assert load(tsv(*(f"{token} O O O O O O _ _ _" for token in tokens)))[0].text == text
 
 
 def test_a_repeated_id_is_numbered():

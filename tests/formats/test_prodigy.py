@@ -23,6 +23,15 @@ def test_tasks_with_and_without_spans():
     assert (marked.id, marked.document.meta, names(marked)) == ("sample#3", {"date": "1848"}, [("Ulm", "LOC")])
 
 
+def test_an_array_of_tasks():
+    array = json.dumps([TASK, TASK], indent=1)
+    assert [names(result) for result in load(array)] == [[("Ulm", "LOC")]] * 2
+    with pytest.raises(InputError, match="cut short"):
+        load(array[:-1])
+    with pytest.raises(InputError, match="sample, line 17: "):
+        load(json.dumps([TASK, {}], indent=1))
+
+
 def test_what_the_annotator_turned_down_is_not_gold(caplog):
     tasks = [TASK | {"answer": "ignore"}, TASK | {"answer": "reject"}, TASK | {"spans": [ULM | {"answer": "reject"}]}]
     assert [result.entities for result in load(lines(*tasks))] == [()]
@@ -38,7 +47,7 @@ def test_what_the_annotator_turned_down_is_not_gold(caplog):
         '{"text": "\\ud800"}',
         *(
             json.dumps(TASK | {"spans": [ULM | change]})
-            for change in ({"end": 9}, {"start": -1}, {"start": 8}, {"start": "5"}, {"label": ""}, {"text": "Bonn"})
+            for change in ({"end": 9}, {"start": -1}, {"start": 8}, {"start": 5.5}, {"label": ""}, {"text": "Bonn"})
         ),
     ],
 )

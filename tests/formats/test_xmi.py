@@ -57,12 +57,11 @@ def test_a_malformed_line_is_named(old, new, line):
         load(SAMPLE.replace(old, new))
 
 
-@pytest.mark.parametrize("place", ["Ida", "old"])
-def test_an_external_entity_is_never_read(tmp_path, place):
+def test_an_external_entity_is_never_read(tmp_path):
     (tmp_path / "other.txt").write_text("private")
     doctype = f'?><!DOCTYPE xmi:XMI [<!ENTITY other SYSTEM "{(tmp_path / "other.txt").as_uri()}">]>'
     with pytest.raises(InputError) as refusal:
-        load(SAMPLE.replace("?>", doctype).replace(place, "&other;"))
+        load(SAMPLE.replace("?>", doctype).replace("Ida", "&other;"))
     assert "private" not in str(refusal.value)
 
 

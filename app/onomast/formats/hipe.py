@@ -18,10 +18,11 @@ _COLUMNS = (
     "TOKEN", _OUTER, "NE-COARSE-METO", "NE-FINE-LIT", "NE-FINE-METO", "NE-FINE-COMP",
     _NESTED, _LINK, "NEL-METO", "MISC",
 )  # fmt: skip
-_HEADER = re.compile(r'(?:^|(?<=\r))[ "]*TOKEN[ "]*[\t,; ][ "]*NE-COARSE-LIT', re.IGNORECASE | re.MULTILINE)
+_HEADER = re.compile(r"""[\w\t,;"-]*(?:TOKEN"? ?[\t,; ] ?"?NE-|NE-COARSE-LIT"?\t)""", re.IGNORECASE)
+_QUOTED = re.compile(r'"((?:[^"\t]|"")+)"')
 _COMMENT = re.compile(r"#\s*(?:[\w-]+:)?(\w+)\s*=(.*)")
 _META = ("date", "language", "dataset", "publication_title")
-_LAYOUT_FLAGS = ("NoSpaceAfter", "EndOf", "SpacesAfter=")
+_LAYOUT_FLAGS = ("nospaceafter", "endof", "spacesafter=")
 _DATASETS_IN_CAPITALS = {"newseye", "sonar", "topres19th", "letemps"}
 _WIKIDATA = re.compile(r"https?://(?:www\.)?wikidata\.org/(?:entity|wiki)/")
 _UNPROCESSED = "Unprocessed"
@@ -37,14 +38,20 @@ class _HipeTable(Table):
         index = self.columns.index(name) if name in self.columns else None
         return ["" if index is None else row.cells[index].strip() for row in self.rows]
 
+    def runs(self, source: Source, name: str) -> list[iob.Run]:
+        return list(iob.decode(tags_in(source, self.rows, self.columns.index(name))))
+
 
 def detect(source: Source) -> bool:
-    return bool(_HEADER.search(source.text, 0, 2000)) or source.text.startswith("# hipe2022:")
+    head = source.text[:2000]
+    return head.startswith("# hipe2022:") or any(_HEADER.match(line.strip()) for _, line in numbered_lines(head))
 
 
 def read(source: Source, options: FormatOptions) -> Iterator[Result]:
     tables = _tables(source)
-    runs = [list(iob.decode(tags_in(source, _checked_rows(source, table), 1))) for table in tables]
+    for table in tables:
+        _check_rows(source, table)
+    runs = [table.runs(source, _OUTER) for table in tables]
     spelled = spellings(chain.from_iterable(runs))
     seen: Counter[str] = Counter()
     for table, outer in zip(tables, runs, strict=True):
@@ -52,7 +59,8 @@ def read(source: Source, options: FormatOptions) -> Iterator[Result]:
         name = comments.get("document_id", source.name)
         seen[name] += 1
         flags = [cell.split("|") for cell in table.column("MISC")]
-        pieces = [(row.cells[0], _gap(flagged)) for row, flagged in zip(table.rows, flags, strict=True)]
+        token = table.columns.index("TOKEN")
+        pieces = [(row.cells[token], _gap(flagged)) for row, flagged in zip(table.rows, flags, strict=True)]
         text = table.join(pieces, _spaces(comments.get("spaces_before", "")))
         meta = {key: comments[key] for key in _META if key in comments}
         document = Document(name if seen[name] == 1 else f"{name}#{seen[name]}", text, meta, table)
@@ -61,8 +69,7 @@ def read(source: Source, options: FormatOptions) -> Iterator[Result]:
         refs = [None if links[run.start] in {"", "_", "-", "NIL"} else links[run.start] for run in outer]
         names = [table.entity(document, run, ref) for run, ref in zip(outer, refs, strict=True)]
         if _READ_NESTED in table.lines and _NESTED in table.columns:
-            nested = iob.decode(tags_in(source, table.rows, table.columns.index(_NESTED)))
-            names += (table.entity(document, run) for run in nested)
+            names += (table.entity(document, run) for run in table.runs(source, _NESTED))
         table.names, table.spellings = in_text_order(names), spelled
         yield Result(document, table.names, tuple(_unprocessed(table.tokens, flags)))
 
@@ -75,11 +82,11 @@ def write(results: Iterable[Result], options: FormatOptions) -> Iterator[bytes]:
 
 
 def _tables(source: Source) -> list[_HipeTable]:
-    lines = numbered_lines(source.text)
-    number, header = next((line for line in lines if _HEADER.match(line[1])), (1, ""))
-    columns = [cell.strip(' "').upper() for cell in header.rstrip().split("\t")]
-    if columns[:2] != ["TOKEN", _OUTER]:
-        raise source.fault(number, f"a HIPE file starts with the columns TOKEN and {_OUTER}, parted by tabs.")
+    lines = iter(_unquoted(list(numbered_lines(source.text))))
+    number, header = next((line for line in lines if _HEADER.match(line[1].strip())), (1, ""))
+    columns = [cell.strip().upper() for cell in header.rstrip().split("\t")]
+    if not {"TOKEN", _OUTER} <= set(columns):
+        raise source.fault(number, f"a HIPE file starts with a header that has TOKEN and {_OUTER}, parted by tabs.")
     tables = [_HipeTable(columns=columns)]
     begun = False
     for number, line in lines:
@@ -97,6 +104,14 @@ def _tables(source: Source) -> list[_HipeTable]:
     return tables if begun else []
 
 
+def _unquoted(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """HIPE has no quoting, but a spreadsheet adds it on saving: a lone quotation mark then becomes four."""
+    cells = [cell for _, line in lines if '"' in line for cell in line.split("\t") if '"' in cell]
+    if not all(map(_QUOTED.fullmatch, cells)) or not any('""' in cell or cell == '"TOKEN"' for cell in cells):
+        return lines
+    return [(number, _QUOTED.sub(lambda found: found[1].replace('""', '"'), line)) for number, line in lines]
+
+
 def _take_last_comments(table: Table) -> list[Row | str]:
     """Some corpora give a document's date and language before its id."""
     taken: list[Row | str] = []
@@ -105,17 +120,16 @@ def _take_last_comments(table: Table) -> list[Row | str]:
     return taken[::-1]
 
 
-def _checked_rows(source: Source, table: _HipeTable) -> list[Row]:
+def _check_rows(source: Source, table: _HipeTable) -> None:
     rows, width = table.rows, len(table.columns)
     # Where MISC is left empty instead of "_", an editor that trims lines takes the last tab away.
     least = width if any(row.cells[width - 1 :] == ["_"] for row in rows) or "MISC" not in table.columns else width - 1
     for row in rows:
         if len(row.cells) < least or "".join(row.cells[width:]).strip():
             raise source.fault(row.number, f"expected {width} columns parted by tabs, found {len(row.cells)}.")
-        if not row.cells[0]:
-            raise source.fault(row.number, "the token is empty.")
         row.cells[:] = [*row.cells, ""][:width]
-    return rows
+        if not row.cells[table.columns.index("TOKEN")]:
+            raise source.fault(row.number, "the token is empty.")
 
 
 def _comments(table: Table) -> dict[str, str]:
@@ -131,7 +145,8 @@ def _gap(flags: Sequence[str]) -> str:
     for flag in flags:
         if flag.startswith("SpacesAfter="):
             return _spaces(flag)
-    return "\n" if "EndOfLine" in flags else "" if "NoSpaceAfter" in flags else " "
+    folded = [flag.strip().lower() for flag in flags]
+    return "\n" if "endofline" in folded else "" if "nospaceafter" in folded else " "
 
 
 def _gap_flags(gap: str) -> list[str]:
@@ -151,7 +166,9 @@ def _own_lines(result: Result, table: _HipeTable) -> list[str]:
         cells = (dict(zip(table.columns, row.cells, strict=True)) for row in table.rows)
         return table.with_rows("\t".join(row.get(column, "_") for column in _COLUMNS) for row in cells)
     # The other columns and flags describe the old names: kept, they would pass gold off as a model's work.
-    flags = [[flag for flag in cell.split("|") if flag.startswith(_LAYOUT_FLAGS)] for cell in table.column("MISC")]
+    flags = [
+        [flag for flag in cell.split("|") if flag.lower().startswith(_LAYOUT_FLAGS)] for cell in table.column("MISC")
+    ]
     outer, nested = tokens.stack(result, tokens.place(result, table.tokens), 2)
     lines = table.with_rows(_rows(result, table.tokens, flags, outer, nested))
     if nested and _READ_NESTED not in lines:

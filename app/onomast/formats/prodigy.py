@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from pydantic import BaseModel, Field, StrictInt, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import from_json
 
 from onomast.document import Box, Document, Entity, Result, Unprocessed, in_text_order
@@ -23,12 +23,13 @@ _log = logging.getLogger(__name__)
 
 # A quotation mark inside a JSON string is escaped, so this matches keys alone.
 _PRODIGY_KEY = re.compile(r'[{,]\s*"(?:spans|_input_hash|_task_hash)"\s*:')
-_FIRST_OBJECT = re.compile(r'\s*(\{\s*"[^\r\n]*)')
+_NEXT_IN_ARRAY = re.compile(r"[^\s,]")
+_FIRST_OBJECT = re.compile(r'\s*+(?:(?:#|//|```).*+\s*+)?(?:\[\s*+)?(\{\s*+"[^\r\n]*)')
 
 
 class _Span(BaseModel):
-    start: StrictInt
-    end: StrictInt
+    start: int
+    end: int
     label: str = Field(min_length=1)
     text: str | None = None
     answer: str = "accept"
@@ -60,16 +61,14 @@ def detect(source: Source) -> bool:
     if not first:
         return False
     with suppress(ValueError):  # a broken first line is for the reader to name
-        if "entities" in from_json(first[1]):
+        if "entities" in from_json(first[1], allow_partial=True):
             return False
     return bool(_PRODIGY_KEY.search(source.text))
 
 
 def read(source: Source, options: FormatOptions) -> Iterator[Result]:
     skipped = []
-    for number, line in numbered_lines(source.text):
-        if not line.strip():
-            continue
+    for number, line in _tasks(source):
         try:
             task = _Task.model_validate_json(line)
         except ValidationError as error:
@@ -90,6 +89,25 @@ def write(results: Iterable[Result], options: FormatOptions) -> Iterator[bytes]:
             yield encode_lines([origin.text])
         else:
             yield encode_lines([json.dumps(_task(result), ensure_ascii=False, default=str)])
+
+
+def _tasks(source: Source) -> Iterator[tuple[int, str]]:
+    """Each task's JSON and the line it starts on. Prodigy also loads a file that is one array of tasks."""
+    text = source.text
+    if not text.lstrip().startswith("["):
+        yield from ((number, line) for number, line in numbered_lines(text) if line.strip())
+        return
+    position, number = text.index("[") + 1, 1 + text.count("\n", 0, text.index("["))
+    while (found := _NEXT_IN_ARRAY.search(text, position)) and found[0] != "]":
+        number += text.count("\n", position, found.start())
+        try:
+            task, position = json.JSONDecoder().raw_decode(text, found.start())
+        except (ValueError, RecursionError) as error:
+            raise source.fault(number, f"not valid JSON ({error}).") from error
+        yield number, json.dumps(task)
+        number += text.count("\n", found.start(), position)
+    if not found or text[found.end() :].strip():
+        raise source.fault(number, "the array of tasks is cut short, or has text after its end.")
 
 
 def _result(source: Source, number: int, line: str, task: _Task) -> Result:

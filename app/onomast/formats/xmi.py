@@ -45,7 +45,7 @@ def read(source: Source, options: FormatOptions) -> Iterator[Result]:
     root = parse_tree(source)
     sofa = next((sofa for sofa in root.iterchildren(_SOFA) if sofa.get("sofaID") == "_InitialView"), None)
     if sofa is None or sofa.get("sofaString") is None:
-        raise source.fault(root.sourceline or 1, "this is not a UIMA CAS with a text: it has no initial cas:Sofa.")
+        raise _fault(source, root, "this is not a UIMA CAS with a text: it has no initial cas:Sofa.")
     document = Document(source.name, sofa.get("sofaString", ""), _meta(root))
     marks = _marks(source, root, sofa)
     declared: frozenset[str] = frozenset()
@@ -76,6 +76,10 @@ def write(results: Iterable[Result], options: FormatOptions) -> Iterator[bytes]:
             label, ref = _attribute(entity.label), _attribute(entity.ref)
             cas.add(name(begin=entity.start, end=entity.end, value=label, identifier=ref))
         yield cas.to_xmi(pretty_print=True).encode()
+
+
+def _fault(source: Source, element: Any, message: str) -> InputError:
+    return source.fault(element.sourceline, message)
 
 
 def _meta(root: etree._Element) -> dict[str, str]:
@@ -126,7 +130,7 @@ def _marks(source: Source, root: etree._Element, sofa: etree._Element) -> list[l
         cas = cassis.load_cas_from_xmi(io.BytesIO(etree.tostring(pruned, encoding="UTF-8")), types, trusted=True)
         return [layers.Mark(a.type.name, a.begin, a.end, features[str(a.xmiID)]) for a in cas.select_all_annotations()]
     except (ValueError, KeyError) as error:
-        raise source.fault(sofa.sourceline or 1, f"the ids of this CAS are not valid ({error}).") from error
+        raise _fault(source, sofa, f"the ids of this CAS are not valid ({error}).") from error
 
 
 def _check(source: Source, element: etree._Element, units: bytes) -> None:
@@ -136,7 +140,7 @@ def _check(source: Source, element: etree._Element, units: bytes) -> None:
         following = (int.from_bytes(units[2 * edge : 2 * edge + 2], "little") for edge in (int(begin), int(end)))
         if not any(0xDC00 <= unit <= 0xDFFF for unit in following):
             return
-    raise source.fault(element.sourceline or 1, f"{begin[:20]}-{end[:20]} is not a range of the text in UTF-16 units.")
+    raise _fault(source, element, f"{begin[:20]}-{end[:20]} is not a range of the text in UTF-16 units.")
 
 
 @lru_cache(maxsize=16)
