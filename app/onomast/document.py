@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
+
+from onomast.errors import InputError
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +75,12 @@ class Document:
     meta: Mapping[str, Any] = field(default_factory=dict)
     origin: Origin | None = field(default=None, compare=False, repr=False)
 
+    def __post_init__(self) -> None:
+        try:
+            self.text.encode()
+        except UnicodeEncodeError as error:
+            raise InputError(f"{self.id} has half a character (a lone surrogate) at position {error.start}.") from error
+
     def entity(
         self, start: int, end: int, label: str, confidence: float | None = None, ref: str | None = None
     ) -> Entity:
@@ -104,6 +112,7 @@ class Result:
         return self.document.text
 
 
+@runtime_checkable
 class Recogniser(Protocol):
     """Finds names. Callers run many `recognise` calls at once, which lets a model batch them."""
 

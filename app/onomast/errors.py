@@ -29,6 +29,4 @@ def require_extra(extra: str, *modules: str) -> None:
     """Stop with the install command unless the modules of an optional extra are present."""
     for module in modules:
         if importlib.util.find_spec(module) is None:
-            raise OnomastError(
-                f'This needs the package {module}. In the Onomast folder, run: pip install ".[{extra}]"'
-            )
+            raise OnomastError(f'This needs the package {module}. In the Onomast folder, run: pip install ".[{extra}]"')

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -29,7 +30,7 @@ class Source:
     def open(cls, path: Path, name: str | None = None) -> Self:
         try:
             if path.stat().st_size > MAX_FILE_BYTES:
-                raise TooLargeError(f"{path} is larger than {MAX_FILE_BYTES // 10**6} MB. Split it into several files.")
+                raise too_large(str(path))
             return cls(name or path.name, path.read_bytes(), path)
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from error
@@ -55,15 +56,25 @@ class Source:
         return InputError(f"{self.name}, line {line}: {message}")
 
 
+def too_large(name: str) -> TooLargeError:
+    return TooLargeError(f"{name} is larger than {MAX_FILE_BYTES // 10**6} MB. Split it into several files.")
+
+
 def write_atomically(path: Path, chunks: Iterable[bytes]) -> None:
-    partial = path.with_name(f".onomast-{secrets.token_hex(6)}.part")
     try:
+        if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/stdout, must not be replaced
+            with path.open("wb") as device:
+                return device.writelines(chunks)
+        path = path.resolve()
+        partial = path.with_name(f".onomast-{secrets.token_hex(6)}.part")
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with partial.open("xb") as file:
                 file.writelines(chunks)
                 file.flush()
                 os.fsync(file.fileno())
+            if path.exists():
+                shutil.copymode(path, partial)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)

@@ -1,7 +1,8 @@
 """Settings. Each is a keyword of `Annotator`, a command-line option and the variable `ONOMAST_<NAME>`."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Protocol, Self
 
 from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -34,6 +35,12 @@ class Settings(BaseSettings):
     no_cache: bool = False
     home: Path = Field(default_factory=lambda: Path.home() / ".onomast")
 
+    @property
+    def sampling(self) -> dict[str, Any]:
+        """Votes need samples that differ; a single reply should be the likeliest one."""
+        default = 0.7 if self.votes > 1 else 0.0
+        return {"temperature": default if self.temperature is None else self.temperature, "reasoning": self.reasoning}
+
     @classmethod
     def load(cls, **given: Any) -> Self:
         """The environment's settings, overridden by those given values that are not None."""
@@ -43,7 +50,11 @@ class Settings(BaseSettings):
             raise InputError(f"Bad setting. {explain(error)}") from error
 
 
-def explain(error: ValidationError) -> str:
+class _Findings(Protocol):
+    def errors(self) -> Sequence[Any]: ...
+
+
+def explain(error: _Findings) -> str:
     """Pydantic's findings in one line, without the input, which may be a whole source."""
     findings = (
         (".".join(map(str, finding["loc"])), finding["msg"].removeprefix("Value error, ")) for finding in error.errors()

@@ -1,7 +1,7 @@
 """File formats: one module each, with a reader, a writer or both."""
 
 import importlib
-import importlib.util
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,10 +10,15 @@ from onomast.errors import InputError
 from onomast.files import Source
 from onomast.formats.base import Format, FormatOptions
 
+__all__ = ["NAMES", "Format", "FormatOptions", "detect_format", "get_format", "get_writer", "read"]
+
 # In order of detection. XML comes first because it declares its own encoding; plain text takes what is left.
 NAMES = (
-    "tei", "page", "alto", "hocr", "xmi", "webanno", "hipe", "prodigy", "jsonl", "conll", "inline", "html", "csv", "text",
+    "tei", "page", "alto", "hocr", "xmi", "webanno", "hipe", "prodigy", "jsonl", "conll", "inline", "html", "csv",
+    "text",
 )  # fmt: skip
+
+_log = logging.getLogger(__name__)
 
 
 def get_format(name: str) -> Format:
@@ -23,16 +28,34 @@ def get_format(name: str) -> Format:
     return found
 
 
-def detect_format(source: Source) -> Format:
-    formats = (get_format(name) for name in NAMES if importlib.util.find_spec(f"{__name__}.{name}"))
-    return next(candidate for candidate in formats if candidate.detect and candidate.detect(source))
+def get_writer(name: str) -> Format:
+    chosen = get_format(name)
+    if chosen.write is None:
+        raise InputError(f"Onomast reads {chosen.name}, but does not write it.")
+    return chosen
 
 
-def read(source: Source | Path | str, format: str | None = None, options: FormatOptions | None = None) -> Iterator[Result]:
+def detect_format(source: Source, to_annotate: bool = False) -> Format:
+    """In a text that is to be annotated, marks are the source's own words unless the file's name says otherwise."""
+    found = next(candidate for candidate in map(get_format, NAMES) if candidate.detect and candidate.detect(source))
+    if to_annotate and found.name == "inline" and ".inline" not in source.name.lower():
+        _log.warning(
+            "%s holds <<TAG … /TAG>> marks, which stay part of its text. --from inline drops them.", source.name
+        )
+        return get_format("text")
+    return found
+
+
+def read(
+    source: Source | Path | str,
+    format: str | None = None,
+    options: FormatOptions | None = None,
+    to_annotate: bool = False,
+) -> Iterator[Result]:
     """The documents of a file, each with the names that the file already marks."""
     if not isinstance(source, Source):
         source = Source.open(Path(source))
-    chosen = get_format(format) if format else detect_format(source)
+    chosen = get_format(format) if format else detect_format(source, to_annotate)
     if chosen.read is None:
         raise InputError(f"Onomast writes {chosen.name}, but does not read it.")
     return chosen.read(source, options or FormatOptions())

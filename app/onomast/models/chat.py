@@ -8,6 +8,7 @@ from onomast.document import Span
 from onomast.prompting.messages import Message
 
 Outcome = Literal["complete", "cut", "refused", "overflow", "failed"]
+HOSTED_CHUNK_SIZE = 6_000
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Guide:
 
     text: str
     labels: tuple[str, ...]
+    descriptions: tuple[str, ...]
 
 
 @dataclass(frozen=True)

@@ -95,6 +95,11 @@ class Profile(Wording):
         content = self.model_dump_json(exclude={"name": True, "description": True, "examples": {"files"}})
         return hashlib.sha256(content.encode()).hexdigest()[:16]
 
+    @property
+    def record(self) -> dict[str, str]:
+        """What a result says about the profile that made it."""
+        return {"profile": self.name, "profile_hash": self.digest}
+
     def wording(self) -> dict[str, Any]:
         """Persona, context, types and notes, in the prompt's language where the profile has them in it."""
         translated = self.translations.get(self.language, Wording())

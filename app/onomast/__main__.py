@@ -1,0 +1,3 @@
+from onomast.cli import main
+
+main()

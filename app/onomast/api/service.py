@@ -1,0 +1,74 @@
+"""What the operator configured. A request chooses among it, and never names a path, a URL or a model of its own."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import Depends, Request
+
+from onomast.annotator import Annotator
+from onomast.errors import InputError
+from onomast.files import Source
+from onomast.prompting.profile import Profile, built_in_profiles, load_profile
+from onomast.settings import ReplyForm, Settings
+
+
+class Service:
+    """The first annotator is the default. `profiles` are offered beside the built-in ones."""
+
+    def __init__(self, annotators: Sequence[Annotator], profiles: Sequence[Profile] = ()) -> None:
+        self.annotators = {annotator.settings.model: annotator for annotator in annotators}
+        self.default = annotators[0]
+        self.profiles = built_in_profiles() | {profile.name: profile for profile in (*profiles, self.default.profile)}
+
+    @classmethod
+    def configure(
+        cls,
+        models: Sequence[str] = (),
+        profiles: Sequence[str | Path] = (),
+        register: Sequence[Path] = (),
+        **settings: Any,
+    ) -> "Service":
+        loaded = [load_profile(profile) for profile in profiles or [Settings.load(**settings).profile]]
+        names = dict.fromkeys(models or [Settings.load(**settings).model])
+        return cls([Annotator(name, loaded[0], register=register, **settings) for name in names], loaded)
+
+    def choose(
+        self,
+        model: str | None = None,
+        profile: str | Mapping[str, Any] | None = None,
+        context: str | None = None,
+        reply: ReplyForm | None = None,
+        register: Sequence[Source] = (),
+    ) -> Annotator:
+        """`profile` is the name of one on offer, or a profile's content."""
+        annotator = self.annotators.get(model) if model else self.default
+        if annotator is None:
+            raise InputError(f"This server does not offer that model. Choose one of: {', '.join(self.annotators)}.")
+        if not (profile or context or reply or register):
+            return annotator
+        return annotator.using(self.profile(profile) if profile else None, context or None, reply, register)
+
+    def profile(self, given: str | Mapping[str, Any]) -> Profile:
+        if isinstance(given, str):
+            if given not in self.profiles:
+                raise InputError(f"This server does not offer that profile. Choose one of: {', '.join(self.profiles)}.")
+            return self.profiles[given]
+        changes = {"name": "custom", "description": "", **given}
+        base = self.profile(str(changes.pop("based_on", "default")))
+        profile = base.changed(changes)
+        if profile.examples.files not in ((), base.examples.files):
+            raise InputError("A request cannot name example files. Base its profile on one of the server's instead.")
+        return profile
+
+    def close(self) -> None:
+        for annotator in self.annotators.values():
+            annotator.close()
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+Configured = Annotated[Service, Depends(_service)]

@@ -1,0 +1,141 @@
+"""Our own format: one JSON object per document, which is also the body of the API's answers."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, replace
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+
+from onomast.document import Box, Document, Result, Unplaced, Unprocessed, in_text_order
+from onomast.errors import InputError
+from onomast.files import Source
+from onomast.formats.base import Format, FormatOptions
+from onomast.labels import standard_label
+from onomast.settings import explain
+
+VERSION = 1
+_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]\ufeff]*")
+_LINE_SEPARATORS = re.compile("[\x85\u2028\u2029]")
+_DECODER = json.JSONDecoder(parse_constant=lambda _: None)
+_number_as_text = BeforeValidator(lambda value: str(value) if isinstance(value, int | float) else value)
+
+
+class EntityRecord(BaseModel):
+    start: int = Field(description="In Unicode code points of `text`.")
+    end: int = Field(description="The first position after the name.")
+    label: str = Field(min_length=1)
+    text: str | None = None
+    confidence: float | None = Field(None, ge=0, le=1, description="A measured probability or share of votes.")
+    ref: str | None = Field(None, description="The entry of the register.")
+    page: Annotated[str | None, _number_as_text] = None
+    boxes: tuple[Box, ...] = ()
+
+
+class Record(BaseModel):
+    """A text with its names. Every character was either searched, or lies in an `unprocessed` range."""
+
+    format: int = VERSION
+    id: Annotated[str | None, _number_as_text] = None
+    text: str
+    meta: dict[str, Any] | None = None
+    entities: list[EntityRecord] | None = None
+    unprocessed: list[Unprocessed] = []
+    unplaced: list[Unplaced] = []
+    run: dict[str, Any] = {}
+
+
+def to_record(result: Result) -> dict[str, Any]:
+    return {
+        "format": VERSION,
+        "id": result.id,
+        "text": result.text,
+        "meta": dict(result.document.meta),
+        "entities": [
+            {
+                "start": entity.start,
+                "end": entity.end,
+                "label": entity.label,
+                "text": entity.text,
+                "confidence": entity.confidence and round(entity.confidence, 4),
+                "ref": entity.ref,
+                **({"page": entity.page} if entity.page is not None else {}),
+                **({"boxes": [asdict(box) for box in entity.boxes]} if entity.boxes else {}),
+            }
+            for entity in result.entities
+        ],
+        "unprocessed": [asdict(gap) for gap in result.unprocessed],
+        "unplaced": [asdict(name) for name in result.unplaced],
+        "run": dict(result.run),
+    }
+
+
+def to_line(result: Result) -> bytes:
+    line = json.dumps(to_record(result), ensure_ascii=False, default=str)
+    # Some readers split lines at these, and backslashreplace spells half characters as JSON does.
+    line = _LINE_SEPARATORS.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
+    return f"{line}\n".encode(errors="backslashreplace")
+
+
+def from_record(values: Mapping[str, Any], default_id: str) -> Result:
+    """Raises ValueError with the cause."""
+    if isinstance(values.get("format"), int) and values["format"] > VERSION:
+        raise ValueError(f"format {values['format']} is from a newer Onomast; this one reads format {VERSION}")
+    try:
+        record = Record.model_validate(values)
+    except ValidationError as error:
+        raise ValueError(explain(error)) from error
+    # A plain field beside the text, such as "date", is metadata too.
+    loose = {key: value for key, value in values.items() if key not in Record.model_fields}
+    meta = {key: value for key, value in loose.items() if isinstance(value, str | int | float)} | (record.meta or {})
+    document = Document(record.id or default_id, record.text, meta)
+    entities = []
+    for given in record.entities or ():
+        label = given.label if record.run else standard_label(given.label)
+        entity = document.entity(given.start, given.end, label, given.confidence, given.ref)
+        if given.text not in (None, entity.text):
+            raise ValueError(f"the text at {given.start}-{given.end} is {entity.text[:60]!r}, not {given.text!r:.60}")
+        entities.append(replace(entity, page=given.page, boxes=given.boxes))
+    if any(not 0 <= gap.start <= gap.end <= len(record.text) for gap in record.unprocessed):
+        raise ValueError("an unprocessed range lies outside the text")
+    return Result(document, in_text_order(entities), tuple(record.unprocessed), tuple(record.unplaced), record.run)
+
+
+def objects(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each JSON object with its line. Objects may also be indented, or stand in one array."""
+    text, position, line = source.text, 0, 1
+    while (gap := _BETWEEN_OBJECTS.match(text, position)) and gap.end() < len(text):
+        line += len(re.findall(r"\r\n?|\n", gap[0]))
+        try:
+            value, position = _DECODER.raw_decode(text, gap.end())
+        except (ValueError, RecursionError) as error:
+            raise source.fault(line, f"not valid JSON ({getattr(error, 'msg', 'too deep or too long')}).") from error
+        if not isinstance(value, dict):
+            raise source.fault(line, 'expected an object such as {"text": "…"}.')
+        yield line, value
+        line += text.count("\n", gap.end(), position)
+
+
+def _detect(source: Source) -> bool:
+    if source.name.lower().endswith((".jsonl", ".ndjson", ".json")):
+        return True
+    try:
+        return bool(re.match(r'\s*\[?\s*\{\s*"', source.text)) and "text" in next(objects(source))[1]
+    except InputError:
+        return False
+
+
+def _read(source: Source, options: FormatOptions) -> Iterator[Result]:
+    for number, (line, values) in enumerate(objects(source), 1):
+        try:
+            yield from_record(values, f"{source.name}#{number}")
+        except (ValueError, InputError) as error:
+            raise source.fault(line, f"{str(error).rstrip('.')}.") from error
+
+
+def _write(results: Iterable[Result], options: FormatOptions) -> Iterator[bytes]:
+    return map(to_line, results)
+
+
+FORMAT = Format("jsonl", ".jsonl", "application/x-ndjson", _detect, _read, _write)

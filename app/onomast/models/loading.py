@@ -1,0 +1,31 @@
+"""Turns `KIND:NAME` into a model. A kind's module is imported only when it is used."""
+
+import importlib
+
+from onomast.document import Recogniser
+from onomast.errors import InputError
+from onomast.models.chat import ChatModel
+from onomast.settings import Settings
+
+_MODULES = {"local": "embedded", **{kind: kind for kind in ("ollama", "openai", "tagger", "spacy", "flair")}}
+
+
+def kind_of(model: str) -> str:
+    kind = model.partition(":")[0].strip().lower()
+    if kind not in _MODULES:
+        kinds = ", ".join(_MODULES)
+        raise InputError(f"Write the model as KIND:NAME, such as openai:gpt-4o, not '{model}'. The kinds are: {kinds}.")
+    return kind
+
+
+def load_model(settings: Settings) -> ChatModel | Recogniser:
+    module = importlib.import_module(f"onomast.models.{_MODULES[kind_of(settings.model)]}")
+    model: ChatModel | Recogniser = module.load(settings.model.partition(":")[2].strip(), settings)
+    return model
+
+
+def load_chat_model(settings: Settings) -> ChatModel:
+    model = load_model(settings)
+    if isinstance(model, Recogniser):
+        raise InputError(f"{settings.model} cannot read a prompt. Use a local:, ollama: or openai: model.")
+    return model

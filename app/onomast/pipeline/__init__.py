@@ -1,0 +1,1 @@
+"""The method: prepare, chunk, prompt, align, ask again, merge."""

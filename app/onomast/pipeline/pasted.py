@@ -1,0 +1,57 @@
+"""Reads replies that a person got from a chat window."""
+
+import re
+from collections.abc import Collection
+
+from onomast.document import Document
+from onomast.errors import TooLargeError
+from onomast.models.chat import HOSTED_CHUNK_SIZE, Limits
+from onomast.pipeline.findings import Findings, joined, within
+from onomast.pipeline.plan import Plan
+from onomast.prompting.examples import ExamplePool
+from onomast.prompting.profile import Profile
+from onomast.replies.listing import END_LINE, entries_of
+from onomast.replies.reading import Reading
+from onomast.replies.reply import answer_of, read_reply
+from onomast.settings import Settings
+
+MAX_PASTED_CHARACTERS = 2_000_000
+
+
+def pasted_plan(document: Document, profile: Profile, examples: ExamplePool, settings: Settings) -> Plan:
+    """The same parts whatever model is set, so that prompts and replies always fit each other."""
+    return Plan(document, profile, examples, settings, Limits(settings.window, HOSTED_CHUNK_SIZE))
+
+
+def read_pasted(plan: Plan, reply: str, labels: Collection[str]) -> Findings:
+    """The reply may answer the whole text at once, or be the replies to its prompts one after the other."""
+    if max(len(plan.text), len(reply)) > MAX_PASTED_CHARACTERS:
+        raise TooLargeError(f"A pasted reply and its source may have {MAX_PASTED_CHARACTERS:,} characters each.")
+    pieces = plan.pieces()
+    if not pieces:
+        return Findings()
+    lists = _lists(answer_of(reply, plan.text))
+    first = plan.question(pieces[0]).passage
+    # Each prompt numbers its lines from 1. Higher numbers show a list for the whole text.
+    if (
+        len(pieces) > 1
+        and lists
+        and all(entry.line <= len(first.line_starts) for entry in entries_of(lists[0], labels))
+    ):
+        parts = []
+        for index, piece in enumerate(pieces):
+            question = plan.question(piece)
+            unanswered = Reading(missing=((0, len(question.passage.text)),), fault="no reply was given for this part")
+            reading = read_reply(question.passage, lists[index], labels) if index < len(lists) else unanswered
+            parts.append(within(reading, plan.text, question.offset, piece))
+        return joined(parts)
+    whole = (0, len(plan.text))
+    question = plan.question(whole)
+    return within(read_reply(question.passage, reply, labels), plan.text, question.offset, whole)
+
+
+def _lists(answer: str) -> list[str]:
+    """The lists in an answer, each with its end mark; none if it is not in the list form."""
+    ends = [mark.end() for mark in END_LINE.finditer(answer)]
+    parts = [answer[start:end] for start, end in zip([0, *ends], [*ends, len(answer)], strict=True)]
+    return [part for part in parts if part.strip()] if ends and re.search(r"^\W*(\d+\W*<<|END)", answer, re.M) else []
