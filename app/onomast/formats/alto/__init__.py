@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from onomast.document import Document, Entity, Result, in_text_order
+from onomast.document import Document, Entity, Result
 from onomast.files import Source
 from onomast.formats.alto.reading import AltoOrigin
 from onomast.formats.base import Format, FormatOptions
 from onomast.formats.layout import layout_of, overlapping
 from onomast.formats.xml.encoding import root_tag
-from onomast.formats.xml.merging import additions, new_links
+from onomast.formats.xml.merging import additions, as_result, new_links
 from onomast.formats.xml.parsing import Element, XmlFile
 from onomast.formats.xml.splicing import (
     Insertion,
@@ -30,11 +30,7 @@ def read(source: Source, options: FormatOptions) -> Iterator[Result]:
     blocks = origin.file.root.descendants("Page", "TextBlock")
     language = next((name for block in blocks if (name := block.get("LANG", "language"))), None)
     document = Document(source.name, origin.text, {"language": language} if language else {}, origin)
-    names = (
-        document.entity(name.span.start, name.span.end, name.span.label, ref=name.tag.get("URI") or None)
-        for name in origin.names
-    )
-    yield Result(document, in_text_order(names))
+    yield as_result(document, origin.names)
 
 
 def write(results: Iterable[Result], options: FormatOptions) -> Iterator[bytes]:
@@ -43,12 +39,12 @@ def write(results: Iterable[Result], options: FormatOptions) -> Iterator[bytes]:
         ids = fresh_ids(origin.file)
         tags: list[str] = []
         references: defaultdict[Element, list[str]] = defaultdict(list)
-        for entity in additions(result.entities, [name.span for name in origin.names], result.id):
-            if strings := overlapping(origin.strings, entity.start, entity.end):
-                tag_id = next(ids)
-                tags.append(_tag_attributes(entity, tag_id, max(entity.start - strings[0].start, 0)))
-                for string in strings:
-                    references[string.item].append(tag_id)
+        for entity in additions(result.entities, origin.names, result.id):
+            tag_id = next(ids)
+            strings = overlapping(origin.strings, entity.start, entity.end)
+            tags.append(_tag_attributes(entity, tag_id, entity.start - strings[0].start))
+            for string in strings:
+                references[string.item].append(tag_id)
         pointers = (extend_attribute(string, "TAGREFS", " ".join(names)) for string, names in references.items())
         yield splice(origin.file, [*_links(origin, result.entities), *_declare(origin.file, tags), *pointers])
 
@@ -78,26 +74,25 @@ def _declare(file: XmlFile, tags: Sequence[str]) -> list[Insertion]:
     anchor = existing or next(child for child in file.root.children if child.name not in ("Description", "Styles"))
     before = file.text[: anchor.start]
     space = before[len(before.rstrip()) :]
-    indent = space[max(space.rfind("\r\n"), 0) :] if "\r\n" in space else space[max(space.rfind("\n"), 0) :]
-    deeper = indent + indent.lstrip("\r\n")
+    deeper = space + space.lstrip("\r\n")
     container = qualified(anchor.prefix, "Tags")
     listed = "".join(f"{deeper}<{qualified(anchor.prefix, 'NamedEntityTag')}{tag}/>" for tag in tags)
     if existing is None:
-        return [Insertion(anchor.start, f"<{container}>{listed}{indent}</{container}>{indent}")]
+        return [Insertion(anchor.start, f"<{container}>{listed}{space}</{container}>{space}")]
     if existing.content_start < existing.end:
         return [Insertion(existing.children[-1].end if existing.children else existing.content_start, listed)]
     # An empty `<Tags/>` is opened without deleting anything: its slash ends our last tag.
-    return [Insertion(existing.end - 2, f">{listed[:-2]}"), Insertion(existing.end - 1, f">{indent}</{container}")]
+    return [Insertion(existing.end - 2, f">{listed[:-2]}"), Insertion(existing.end - 1, f">{space}</{container}")]
 
 
 def _links(origin: AltoOrigin, entities: Iterable[Entity]) -> Iterator[Insertion]:
     """A tag that several mentions share is linked only if they all agree."""
-    links = new_links(entities)
+    links = dict(new_links(entities, origin.names))
     offered: defaultdict[Element, set[str | None]] = defaultdict(set)
     for name in origin.names:
-        offered[name.tag].add(links.get(name.span))
+        offered[name.tag].add(links.get(name))
     for tag, offers in offered.items():
-        if len(offers) == 1 and (link := offers.pop()) and not tag.get("URI"):
+        if len(offers) == 1 and (link := offers.pop()):
             yield extend_attribute(tag, "URI", link)
 
 

@@ -1,10 +1,11 @@
 """The text of an ALTO file, with broken words made whole, and the names that its tags mark."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from onomast.document import Box, Span
 from onomast.formats.layout import BLOCK, HYPHENS, LINE, SPACE, Layout, Stretch, numbers
@@ -20,6 +21,10 @@ _OFFSET = re.compile(r"\boffset (\d{1,9})\b")
 class TaggedName:
     span: Span
     tag: Element
+
+    @property
+    def ref(self) -> str | None:
+        return self.tag.get("URI") or None
 
 
 @dataclass
@@ -111,10 +116,12 @@ def _mend_break(word: _Word, following: _Word | None) -> None:
     whole = word.element.get("SUBS_CONTENT") if word.element.get("SUBS_TYPE") == "HypPart1" else ""
     if following and len(whole) > 1 and following.element.get("SUBS_TYPE") == "HypPart2":
         head = word.text.rstrip(HYPHENS)
-        # `SUBS_CONTENT` often lacks the punctuation around the word; then the halves say more.
-        if whole in head + following.text or len(head) > len(whole):
+        joined = head + following.text
+        if whole in joined:
             word.text = head or word.text
-        else:
+        else:  # the spelling changes at the break. `SUBS_CONTENT` may lack the punctuation around the word.
+            before, after = _punctuation(joined), _punctuation(joined[::-1])[::-1]
+            whole = before + whole.removeprefix(before).removesuffix(after) + after
             cut = max(min(len(head), len(whole) - 1), 1)
             word.text, following.text = whole[:cut], whole[cut:]
         following.separator = ""
@@ -125,3 +132,7 @@ def _mend_break(word: _Word, following: _Word | None) -> None:
         following.separator = ""
     elif word.hyphenated and not word.text.endswith(tuple(HYPHENS)):
         word.text += "-"
+
+
+def _punctuation(word: str) -> str:
+    return "".join(takewhile(lambda character: unicodedata.category(character).startswith("P"), word))

@@ -4,14 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from onomast.document import Document, Entity, Result, in_text_order
+from onomast.document import Document, Entity, Result
 from onomast.files import Source
 from onomast.formats.base import Format, FormatOptions
 from onomast.formats.layout import layout_of, overlapping
 from onomast.formats.page.custom import format_properties, utf16_length
 from onomast.formats.page.reading import PageOrigin, TaggedRange
 from onomast.formats.xml.encoding import root_tag
-from onomast.formats.xml.merging import AGENT, additions, new_links
+from onomast.formats.xml.merging import AGENT, additions, as_result, new_links
 from onomast.formats.xml.parsing import Element, XmlFile
 from onomast.formats.xml.splicing import Insertion, escape_value, extend_attribute, splice
 from onomast.labels import standard_label
@@ -27,10 +27,7 @@ def read(source: Source, options: FormatOptions) -> Iterator[Result]:
     origin = PageOrigin(XmlFile(source, root="PcGts"))
     language = next((name for page in origin.file.root.all("Page") if (name := page.get("primaryLanguage"))), None)
     document = Document(source.name, origin.text, {"language": language} if language else {}, origin)
-    names = _names(origin, options.tei_elements)
-    yield Result(
-        document, in_text_order(document.entity(n.span.start, n.span.end, n.span.label, ref=n.ref) for n in names)
-    )
+    yield as_result(document, _names(origin, options.tei_elements))
 
 
 def write(results: Iterable[Result], options: FormatOptions) -> Iterator[bytes]:
@@ -38,7 +35,7 @@ def write(results: Iterable[Result], options: FormatOptions) -> Iterator[bytes]:
         origin = layout_of(result, PageOrigin, "PAGE")
         names = _names(origin, {entity.label for entity in result.entities})
         tags: defaultdict[Element, list[str]] = defaultdict(list)
-        for entity in additions(result.entities, [name.span for name in names], result.id):
+        for entity in additions(result.entities, names, result.id):
             for line, tag in _tags(origin, entity):
                 tags[line].append(tag)
         added = [extend_attribute(line, "custom", " ".join(line_tags)) for line, line_tags in tags.items()]
@@ -72,12 +69,10 @@ def _tags(origin: PageOrigin, entity: Entity) -> Iterator[tuple[Element, str]]:
 
 
 def _links(origin: PageOrigin, names: Sequence[TaggedRange], entities: Iterable[Entity]) -> Iterator[Insertion]:
-    links = new_links(entities)
-    for name in names:
-        if name.ref is None and (link := links.get(name.span)):
-            for tag in name.tags:
-                separator = " " if origin.file.text[tag.close - 1] == ";" else "; "
-                yield Insertion(tag.close, separator + escape_value(format_properties({"ref": link})))
+    for name, link in new_links(entities, names):
+        for tag in name.tags:
+            is_closed = origin.file.text[tag.close - 20 : tag.close].rstrip().endswith(";")
+            yield Insertion(tag.close, (" " if is_closed else "; ") + escape_value(format_properties({"ref": link})))
 
 
 FORMAT = Format("page", ".xml", "application/vnd.prima.page+xml", detect, read, write, per_document=True)

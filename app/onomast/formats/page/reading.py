@@ -1,5 +1,7 @@
 """The text of a PAGE file in reading order, with the tags on its lines."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,7 +11,8 @@ from onomast.formats.page.custom import Tag, from_utf16, read_tags
 from onomast.formats.xml.parsing import Element, XmlFile
 from onomast.labels import standard_label
 
-LINK_PROPERTIES = ("ref", "key", "wikiData")
+_LINK_PROPERTIES = ("ref", "key", "wikiData")
+_LINE_END = re.compile(rf"[^\S\n]*+[{HYPHENS}]?[^\S\n]*+\n\s*")
 _RANGE_PROPERTIES = ("offset", "length", "continued")
 
 
@@ -22,7 +25,7 @@ class TaggedRange:
 
     @property
     def ref(self) -> str | None:
-        return next((link for tag in self.tags for key in LINK_PROPERTIES if (link := tag.properties.get(key))), None)
+        return next((link for tag in self.tags for key in _LINK_PROPERTIES if (link := tag.properties.get(key))), None)
 
 
 class PageOrigin(Layout):
@@ -162,24 +165,17 @@ def _box(element: Element) -> Box | None:
 
 def _join_continued(ranges: Sequence[TaggedRange], text: str) -> list[TaggedRange]:
     joined: list[TaggedRange] = []
-    open_ends: dict[object, int] = {}  # by the tag's other properties and the next place at which text follows
+    open_ends: defaultdict[object, list[int]] = defaultdict(list)  # by kind of tag and start of the next line
     for tagged in sorted(ranges, key=lambda tagged: (tagged.span.start, -tagged.span.end)):
         span, (tag,) = tagged.span, tagged.tags
         kind = tag.name, frozenset(item for item in tag.properties.items() if item[0] not in _RANGE_PROPERTIES)
         continued = tag.properties.get("continued") == "true"
-        index = open_ends.pop((kind, span.start), None) if continued else None
-        if index is not None:
+        if continued and open_ends[kind, span.start]:
+            index = open_ends[kind, span.start].pop(0)
             joined[index] = TaggedRange(replace(joined[index].span, end=span.end), (*joined[index].tags, tag))
         else:
             index = len(joined)
             joined.append(tagged)
-        if continued:
-            open_ends[kind, _next_text(text, span.end)] = index
+        if continued and (line_end := _LINE_END.match(text, span.end)):
+            open_ends[kind, line_end.end()].append(index)
     return joined
-
-
-def _next_text(text: str, position: int) -> int:
-    """Where text goes on, past white space and the mark of a broken word."""
-    while position < len(text) and (text[position].isspace() or text[position] in HYPHENS):
-        position += 1
-    return position

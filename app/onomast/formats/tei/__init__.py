@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from onomast.document import Document, Result, in_text_order
+from onomast.document import Document, Result
 from onomast.files import Source
 from onomast.formats.base import Format, FormatOptions
 from onomast.formats.tei.creating import create
@@ -12,6 +12,7 @@ from onomast.formats.tei.marking import agent_of, mark
 from onomast.formats.tei.reading import TeiOrigin
 from onomast.formats.tei.vocabulary import NAMESPACE
 from onomast.formats.xml.encoding import root_tag
+from onomast.formats.xml.merging import as_result
 from onomast.formats.xml.parsing import XmlFile
 
 
@@ -22,9 +23,7 @@ def detect(source: Source) -> bool:
 
 def read(source: Source, options: FormatOptions) -> Iterator[Result]:
     origin = TeiOrigin(XmlFile(source), NameElements(options.tei_elements))
-    document = Document(source.name, origin.text, read_meta(origin.file.root), origin)
-    names = (document.entity(name.span.start, name.span.end, name.span.label, ref=name.ref) for name in origin.names)
-    yield Result(document, in_text_order(names))
+    yield as_result(Document(source.name, origin.text, read_meta(origin.file.root), origin), origin.names)
 
 
 def write(results: Iterable[Result], options: FormatOptions) -> Iterator[bytes]:

@@ -10,7 +10,7 @@ from onomast.formats.tei import vocabulary
 from onomast.formats.tei.elements import NameElements
 from onomast.formats.tei.marking import mark
 from onomast.formats.tei.reading import TeiOrigin
-from onomast.formats.xml.merging import AGENT
+from onomast.formats.xml.merging import AGENT, trimmed
 from onomast.formats.xml.parsing import XmlFile
 from onomast.formats.xml.splicing import escape, format_attributes
 from onomast.text.offsets import MappedText
@@ -64,10 +64,8 @@ class _Markup:
 
 def _moved(result: Result, positions: MappedText, origin: TeiOrigin) -> Iterator[Entity]:
     """The names, with offsets into the text as it is read from the new file."""
-    for entity in result.entities:
-        if entity.text.strip() and (
-            extent := origin.flows[0].text_range(*positions.to_source(entity.start, entity.end))
-        ):
+    for entity in trimmed(result.entities):
+        if extent := origin.flows[0].text_range(*positions.to_source(entity.start, entity.end)):
             start, end = extent
             yield replace(entity, start=start, end=end, text=origin.text[start:end])
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 
 from lxml import etree
 
@@ -34,9 +35,10 @@ class NameElements:
         self.mapping = dict(mapping)
         self._by_label = {standard_label(label): _parse(label, tag) for label, tag in mapping.items()}
         self._most_specific_first = sorted(self._by_label.items(), key=lambda item: -len(item[1].attributes))
+        self.for_label = cache(self._element_for)
         self.names = {*_LABELS, *_TYPED, *(element.name for element in self._by_label.values())}
 
-    def for_label(self, label: str) -> NameElement:
+    def _element_for(self, label: str) -> NameElement:
         label = standard_label(label)
         if label in self._by_label:
             return self._by_label[label]

@@ -20,26 +20,26 @@ class Fragment(NamedTuple):
     parent: Element
 
 
-def widen(flow: Flow, start: int, end: int) -> tuple[int, int] | None:
-    """A range of the flow without outer white space, grown to whole `w`, `c` and such elements. None if it is blank."""
-    name = flow.text[start:end]
-    if not name.strip():
-        return None
-    start, end = start + len(name) - len(name.lstrip()), start + len(name.rstrip())
-    first, last = flow.to_source(start, end)
-    for position in (first, last - 1):
-        part = _word_part_at(flow.root, position)
-        if part and (extent := flow.text_range(part.start, part.end)):
+def widen(flow: Flow, start: int, end: int) -> tuple[int, int]:
+    """The range, cut off at the end of the flow and grown to whole `w`, `c` and such elements."""
+    end = min(end, len(flow.text))
+    first, last = flow.pieces(start, end)
+    for holder in {flow.holders[first], flow.holders[last]}:
+        if holder.name in vocabulary.WORD_PARTS and (extent := flow.text_range(holder.start, holder.end)):
             start, end = min(start, extent[0]), max(end, extent[1])
     return start, end
 
 
 def fragments(flow: Flow, start: int, end: int) -> list[Fragment] | None:
     """The fewest and innermost ranges that hold this text and no other. None if the file has no place for them."""
-    first, last = flow.to_source(start, end)
+    first, last = flow.file_range(start, end)
     if flow.text_range(first, last) != (start, end):  # part of an entity or of a CDATA section
         return None
-    return _place(flow, flow.root, first, last)
+    holder = flow.holders[flow.pieces(start, end)[0]]
+    if last <= holder.end and not _children_between(holder, first, last) and _holds_names(holder, has_text=True):
+        return [Fragment(first, last, holder)]
+    attempts = (_place(flow, element, first, last) for element in reversed(_ancestors(flow.root, first, last)))
+    return next(filter(None, attempts), None)
 
 
 def tei_prefix(element: Element) -> str | None:
@@ -50,12 +50,15 @@ def tei_prefix(element: Element) -> str | None:
     return next((prefix for prefix, uri in element.scope.items() if uri == namespace), None)
 
 
-def _word_part_at(element: Element, position: int) -> Element | None:
-    while children := _children_between(element, position, position + 1):
-        element = children[0]
-        if element.name in vocabulary.WORD_PARTS:
-            return element
-    return None
+def _ancestors(root: Element, start: int, end: int) -> list[Element]:
+    """The elements around a range, outermost first, down to the one that holds the whole word."""
+    path = [root]
+    while (index := bisect_right(path[-1].children, start, key=_END)) < len(path[-1].children):
+        child = path[-1].children[index]
+        if child.start > start or child.end < end or child.name in vocabulary.WORD_PARTS:
+            break
+        path.append(child)
+    return path
 
 
 def _children_between(element: Element, start: int, end: int) -> Sequence[Element]:
@@ -66,9 +69,6 @@ def _children_between(element: Element, start: int, end: int) -> Sequence[Elemen
 def _place(flow: Flow, element: Element, start: int, end: int) -> list[Fragment] | None:
     """`start` and `end` are the positions of the name's first and last character, and may lie outside the element."""
     parts = list(_parts(flow, element, start, end))
-    only = parts[0][2] if len(parts) == 1 else None
-    if only and only.name not in vocabulary.WORD_PARTS and (inner := _place(flow, only, start, end)):
-        return inner
     holds_names = _holds_names(element, has_text=any(child is None for _, _, child in parts))
     placed: list[Fragment] = []
     for first, last, child in parts:
@@ -76,10 +76,8 @@ def _place(flow: Flow, element: Element, start: int, end: int) -> list[Fragment]
             if placed and placed[-1].parent is element and _all_fit(element, placed[-1].end, first):
                 first = placed.pop().start
             placed.append(Fragment(first, last, element))
-        elif child and not only and (inner := _place(flow, child, start, end)):
+        elif child and (inner := _place(flow, child, start, end)):
             placed += inner
-        elif child and child is only and child.name in vocabulary.WORD_PARTS:
-            return _place(flow, child, start, end)
         else:
             return None
     return placed
@@ -90,16 +88,16 @@ def _parts(flow: Flow, element: Element, start: int, end: int) -> Iterator[tuple
     position, stop = max(start, element.content_start), min(end, element.content_end)
     for child in _children_between(element, position, stop):
         if extent := flow.text_range(position, child.start):
-            yield *flow.to_source(*extent), None
+            yield *flow.file_range(*extent), None
         if flow.text_range(max(child.start, start), min(child.end, end)):
             yield child.start, child.end, child
         position = child.end
     if extent := flow.text_range(position, stop):
-        yield *flow.to_source(*extent), None
+        yield *flow.file_range(*extent), None
 
 
 def _holds_names(element: Element, has_text: bool) -> bool:
-    if tei_prefix(element) is None or element.name in vocabulary.HOLDS_NO_NAMES:
+    if element.name in vocabulary.HOLDS_NO_NAMES or tei_prefix(element) is None:
         return False
     # An element of another TEI version or of the project's own shows by its text that it holds phrases.
     return has_text or element.name in vocabulary.HOLDS_NAMES or element.name in vocabulary.HOLDS_NAMES_IN_SEG

@@ -9,12 +9,13 @@ from operator import attrgetter, itemgetter
 from onomast.document import Box, Span
 from onomast.formats.tei import vocabulary
 from onomast.formats.tei.elements import PARTS, NameElements
-from onomast.formats.tei.flow import Flow, Gap
+from onomast.formats.tei.flow import Flow, FlowBuilder, Gap
 from onomast.formats.xml.parsing import Element, XmlFile
 
 _PREFERRED = {"choice": ("corr", "reg", "expan"), "app": ("lem",)}
-_IN_WORD = {"break": ("no",), "type": ("inword", "worddiv"), "rend": ("hyphen",)}
+_IN_WORD = {("break", "no"), ("type", "inword"), ("type", "worddiv"), ("rend", "hyphen")}
 _GAPS = dict.fromkeys(vocabulary.BLOCKS, Gap.PARAGRAPH) | dict.fromkeys(vocabulary.LINES, Gap.LINE)
+_NO_ALTERNATIVES = vocabulary.ASIDES | vocabulary.MILESTONES
 _CONTEXTS = {"restore", "expan", "back"}
 
 
@@ -34,11 +35,11 @@ class TeiOrigin:
         self.file = file
         self.elements = elements
         walk = _Walk(file, elements)
-        self.flows = [flow for flow in walk.flows if len(flow)]
+        self.flows = [flow for flow in walk.flows if flow.text]
         offset = 0
         for flow in self.flows:
             flow.offset = offset
-            offset += len(flow) + 2
+            offset += len(flow.text) + 2
         self.text = "\n\n".join(flow.text for flow in self.flows)
         self.names = _join_fragments(list(_marked_names(walk.names)), self.text)
         self._pages = walk.pages
@@ -50,7 +51,7 @@ class TeiOrigin:
         if not self._pages:
             return None, ()
         flow = self.flow_at(start)
-        position, _ = next(flow.source_ranges(start - flow.offset, end - flow.offset), (0, 0))
+        position = flow.file_starts[min(bisect_right(flow.ends, start - flow.offset), len(flow.ends) - 1)]
         index = bisect_right(self._pages, position, key=itemgetter(0))
         return self._pages[index - 1][1] if index else None, ()
 
@@ -62,45 +63,56 @@ class _Walk:
         self._file = file
         self._elements = elements
         self._deleted_until = 0
+        self._word: Element | None = None  # the outermost `w`, `c` or such that we are in
         self.flows: list[Flow] = []
         self.names: list[tuple[Element, str, Flow]] = []
         self.pages: list[tuple[int, str]] = []
         self._read_flow(file.root)
-        if not any(map(len, self.flows)):
+        if not any(flow.text for flow in self.flows):
             self.pages.clear()
             for transcription in file.root.descendants("sourceDoc"):
                 self._read_flow(transcription)
 
     def _read_flow(self, root: Element) -> None:
-        flow = Flow(root)
-        self.flows.append(flow)
+        flow = FlowBuilder(root)
+        self.flows.append(flow.flow)
+        outer_word, self._word = self._word, None
         self._read_content(root, flow, frozenset())
-        flow.close()
+        self._word = outer_word
+        flow.finish()
 
-    def _read_content(self, element: Element, flow: Flow, within: frozenset[str]) -> None:
+    def _read_content(self, element: Element, flow: FlowBuilder, within: frozenset[str]) -> None:
         position = element.content_start
         for child in element.children:
             if position < child.start:
-                self._read_text(position, child.start, flow)
+                self._read_text(position, child.start, element, flow)
             self._read(child, flow, within)
             position = child.end
         if position < element.content_end:
-            self._read_text(position, element.content_end, flow)
+            self._read_text(position, element.content_end, element, flow)
 
-    def _read_text(self, start: int, end: int, flow: Flow) -> None:
-        if start >= self._deleted_until:
-            for piece in self._file.character_data(start, end):
-                flow.add(*piece)
+    def _read_text(self, start: int, end: int, element: Element, flow: FlowBuilder) -> None:
+        if start < self._deleted_until:
+            return
+        raw = self._file.text[start:end]
+        if raw == " ":
+            flow.part(Gap.SPACE)
+        elif "<" not in raw and "&" not in raw:
+            flow.add(raw, start, end, self._word or element, divisible=True)
+        else:
+            for text, first, last, divisible in self._file.character_data(start, end):
+                flow.add(text, first, last, self._word or element, divisible)
 
-    def _read(self, element: Element, flow: Flow, within: frozenset[str]) -> None:
+    def _read(self, element: Element, flow: FlowBuilder, within: frozenset[str]) -> None:
         name = element.name
         if name in vocabulary.MILESTONES:
-            in_word = any(element.attributes.get(key, "").lower() in values for key, values in _IN_WORD.items())
+            in_word = any((key, value.lower()) in _IN_WORD for key, value in element.attributes.items())
             flow.part(Gap.BROKEN_WORD if in_word else Gap.LINE)
             if name == "pb":
                 self._turn_page(element, flow)
         elif _is_unread(name, within):
-            self._skip(element, flow)
+            for page_break in element.descendants("pb") if name == "del" else ():
+                self._turn_page(page_break, flow)
         elif name in vocabulary.ASIDES:
             self._read_flow(element)
         elif name in ("choice", "app", "subst"):  # white space between their children is only indentation
@@ -112,11 +124,12 @@ class _Walk:
             self._deleted_until = max(self._deleted_until, self._span_ends.get(_target(element, "spanTo", "to"), 0))
         elif name == "g" and element.content_start == element.content_end:
             if element.start >= self._deleted_until:
-                flow.add(self._glyphs.get(_target(element, "ref"), ""), element.start, element.end, divisible=False)
+                letters = self._glyphs.get(_target(element, "ref"), "")
+                flow.add(letters, element.start, element.end, self._word or element, divisible=False)
         elif name != "gap":
             self._read_ordinary(element, flow, within)
 
-    def _read_ordinary(self, element: Element, flow: Flow, within: frozenset[str]) -> None:
+    def _read_ordinary(self, element: Element, flow: FlowBuilder, within: frozenset[str]) -> None:
         name = element.name
         if name in _CONTEXTS:
             within |= {name}
@@ -124,24 +137,22 @@ class _Walk:
             self._turn_page(element, flow)
         label = self._elements.label_of(element) if name in self._elements.names else None
         if label and not (name in PARTS and label in within):
-            self.names.append((element, label, flow))
+            self.names.append((element, label, flow.flow))
             within |= {label}
         join = element.get("join") if name in ("w", "pc") and self._has_joins else ""
         gap = _GAPS.get(name, Gap.NONE)
         is_word = name in vocabulary.WORDS
         flow.part(Gap.JOIN if join in ("left", "both") else Gap.SPACE if is_word and flow.after_word else gap)
+        outer_word = self._word
+        self._word = outer_word or (element if name in vocabulary.WORD_PARTS else None)
         self._read_content(element, flow, within)
+        self._word = outer_word
         flow.part(Gap.JOIN if join in ("right", "both") else gap)
         flow.after_word |= is_word
 
-    def _skip(self, element: Element, flow: Flow) -> None:
-        if element.name == "del":
-            for page_break in element.descendants("pb"):
-                self._turn_page(page_break, flow)
-
-    def _turn_page(self, element: Element, flow: Flow) -> None:
+    def _turn_page(self, element: Element, flow: FlowBuilder) -> None:
         # A footnote that runs on to the next page does not take the main text with it.
-        if flow.root.name not in vocabulary.ASIDES:
+        if flow.flow.root.name not in vocabulary.ASIDES:
             number = element.get("n", "facs", "xml:id", "id").removeprefix("#")
             self.pages.append((element.start, number or str(len(self.pages) + 1)))
 
@@ -176,8 +187,10 @@ def _branches(element: Element) -> list[Element]:
     if element.name == "subst":
         return list(element.children)
     children = _without_groups(element)
-    beside = [child for child in children if child.name in vocabulary.ASIDES | vocabulary.MILESTONES]
-    alternatives = [child for child in children if child not in beside and child.name not in vocabulary.UNREAD]
+    beside = [child for child in children if child.name in _NO_ALTERNATIVES]
+    alternatives = [
+        child for child in children if child.name not in _NO_ALTERNATIVES and child.name not in vocabulary.UNREAD
+    ]
     preferred = [
         child
         for child in alternatives
@@ -203,8 +216,10 @@ def _marked_names(found: list[tuple[Element, str, Flow]]) -> Iterator[MarkedName
             ref, key = attributes.get("ref", "").strip(), attributes.get("key", "").strip()
             # Where both stand, `key` is the edition's own id and `ref` an authority's, unless it points into the file.
             link = ref if ref.startswith("#") else key or ref
-            span = Span(extent[0] + flow.offset, extent[1] + flow.offset, label)
-            yield MarkedName(span, link or None, (element,))
+            text = flow.text[slice(*extent)]
+            if name := text.strip():
+                start = flow.offset + extent[0] + text.index(name)
+                yield MarkedName(Span(start, start + len(name), label), link or None, (element,))
 
 
 def _join_fragments(names: list[MarkedName], text: str) -> list[MarkedName]:
@@ -231,4 +246,4 @@ def _join_fragments(names: list[MarkedName], text: str) -> list[MarkedName]:
 
 
 def _continues(head: Span, tail: Span, text: str) -> bool:
-    return head.label == tail.label and 0 <= tail.start - head.end <= 2 and not text[head.end : tail.start].strip()
+    return head.label == tail.label and 0 <= tail.start - head.end < 10 and not text[head.end : tail.start].strip()

@@ -1,9 +1,12 @@
 """Which found names are added to a file that may already mark some."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Protocol, TypeVar
 
-from onomast.document import Entity, Span
+from onomast.document import Document, Entity, Result, Span, in_text_order
+from onomast.labels import standard_label
 
 AGENT = "onomast"
 UNTYPED = "NAME"
@@ -13,13 +16,26 @@ _SETTLED = {"PER", "LOC", "ORG", UNTYPED}
 logger = logging.getLogger(__name__)
 
 
-def additions(found: Iterable[Entity], marked: Sequence[Span], file_name: str) -> list[Entity]:
+class Marked(Protocol):
+    """A name that a file marks."""
+
+    @property
+    def span(self) -> Span: ...
+
+    @property
+    def ref(self) -> str | None: ...
+
+
+Name = TypeVar("Name", bound=Marked)
+
+
+def additions(found: Iterable[Entity], marked: Iterable[Marked], file_name: str) -> list[Entity]:
     """The found names that double none of the marked ones and nest cleanly, outer before inner."""
-    waiting = sorted(marked, key=lambda span: -span.start)
+    waiting = sorted((name.span for name in marked), key=lambda span: -span.start)
     near: list[Span] = []
     added: list[Entity] = []
     around: list[Entity] = []
-    for entity in sorted(found, key=lambda entity: (entity.start, -entity.end, -(entity.confidence or 0))):
+    for entity in sorted(trimmed(found), key=lambda entity: (entity.start, -entity.end, -(entity.confidence or 0))):
         while waiting and waiting[-1].start < entity.end:
             near.append(waiting.pop())
         near = [span for span in near if span.end > entity.start]
@@ -36,9 +52,29 @@ def additions(found: Iterable[Entity], marked: Sequence[Span], file_name: str) -
     return added
 
 
-def new_links(found: Iterable[Entity]) -> dict[Span, str]:
-    """The link that each found name offers to a marked name of the same range and label."""
-    return {Span(entity.start, entity.end, entity.label): entity.ref for entity in found if entity.ref}
+def trimmed(found: Iterable[Entity]) -> Iterator[Entity]:
+    """The names as a file marks them: with a standard label, and without white space around them."""
+    for entity in found:
+        text, label = entity.text.strip(), standard_label(entity.label)
+        if (text, label) == (entity.text, entity.label):
+            yield entity
+        elif text:
+            start = entity.start + entity.text.index(text)
+            yield replace(entity, start=start, end=start + len(text), text=text, label=label)
+
+
+def new_links(found: Iterable[Entity], marked: Sequence[Name]) -> Iterator[tuple[Name, str]]:
+    """Each marked name without a link, with the link of a found name of the same range and label."""
+    links = {Span(name.start, name.end, name.label): name.ref for name in trimmed(e for e in found if e.ref)}
+    linked = {name.span for name in marked if name.ref}
+    for name in marked:
+        if name.span not in linked and (link := links.get(name.span)):
+            yield name, link
+
+
+def as_result(document: Document, marked: Iterable[Marked]) -> Result:
+    names = (document.entity(name.span.start, name.span.end, name.span.label, ref=name.ref) for name in marked)
+    return Result(document, in_text_order(names))
 
 
 def report_unwritten(file_name: str, entity: Entity, reason: str) -> None:

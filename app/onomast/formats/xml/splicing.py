@@ -2,7 +2,10 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from onomast.errors import InputError, OnomastError
@@ -28,6 +31,7 @@ def escape(text: str) -> str:
     return xml_characters(text).translate(_IN_TEXT)
 
 
+@lru_cache(maxsize=1024)
 def escape_value(value: str) -> str:
     return xml_characters(value).translate(_IN_ATTRIBUTE)
 
@@ -57,32 +61,31 @@ def extend_attribute(element: Element, name: str, value: str) -> Insertion:
 
 def splice(file: XmlFile, insertions: Iterable[Insertion]) -> bytes:
     """The file with the insertions, those at one position in the order given. Raises unless that is safe to write."""
-    parts: list[str] = []
-    position = 0
-    for insertion in sorted(insertions, key=lambda insertion: insertion.position):
-        markup = insertion.markup.encode(file.codec, "xmlcharrefreplace").decode(file.codec)
-        parts += [file.text[position : insertion.position], markup]
-        position = insertion.position
-    if not parts:
+    ordered = sorted(insertions, key=attrgetter("position"))
+    if not ordered:
         return file.source.data
-    parts.append(file.text[position:])
-    output = "".join(parts).encode(file.codec)
-    _check(file, output, [len(part) for part in parts])
-    return output
+    output = bytearray()
+    inserted = array("Q")  # the first and last byte of each insertion, in turn
+    position = 0
+    for insertion in ordered:
+        output += file.text[position : insertion.position].encode(file.codec)
+        inserted.append(len(output))
+        output += insertion.markup.encode(file.codec, "xmlcharrefreplace")
+        inserted.append(len(output))
+        position = insertion.position
+    output += file.text[position:].encode(file.codec)
+    _check(file, output, inserted)
+    return bytes(output)
 
 
-def _check(file: XmlFile, output: bytes, lengths: list[int]) -> None:
-    """`lengths` are those of the kept and the inserted parts, in turn."""
-    text = output.decode(file.codec)
-    kept, position = [], 0
-    for index, length in enumerate(lengths):
-        if index % 2 == 0:
-            kept.append(text[position : position + length])
-        position += length
+def _check(file: XmlFile, output: bytearray, inserted: Sequence[int]) -> None:
     refusal = f"{file.source.name} was not written: with the names added,"
-    if position != len(text) or "".join(kept).encode(file.codec) != file.source.data:
+    restored = bytearray()
+    for start, end in zip(itertools.chain([0], inserted[1::2]), itertools.chain(inserted[::2], [None]), strict=True):
+        restored += output[start:end]
+    if restored != file.source.data:
         raise OnomastError(f"{refusal} its {file.codec} bytes would change. Save it in UTF-8, or write jsonl.")
     try:
-        check_well_formed(file.source, text)
+        check_well_formed(file.source, output.decode(file.codec))
     except InputError as error:
         raise OnomastError(f"{refusal} it would not be well-formed. Write jsonl instead. ({error})") from error
