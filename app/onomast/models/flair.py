@@ -32,15 +32,16 @@ def load(name: str, settings: Settings) -> Recogniser:
 def _start(name: str) -> FindNames:
     from flair.models import SequenceTagger
 
-    # flair logs to standard output, where the results go.
+    # flair logs to standard output, where the results go, and warns of every empty line.
     log = logging.getLogger("flair")
     log.handlers = [logging.StreamHandler(sys.stderr)]
-    log.setLevel(logging.WARNING)
+    log.setLevel(logging.ERROR)
     try:
         tagger = SequenceTagger.load(str(Path(name).expanduser()) if name.startswith("~") else name)
     except Exception as error:  # a download, then unpickling: either can raise anything
+        reason = error.__context__ or error  # flair's clean-up after a failed download can itself fail
         raise ModelError(
-            f"flair cannot load {name}: {error} "
+            f"flair cannot load {name} ({reason}). "
             "Give the file of a sequence tagger, or a name that can be downloaded from huggingface.co."
         ) from error
     return lambda text: _names(tagger, _DELETED.sub(" ", text))
