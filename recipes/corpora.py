@@ -19,6 +19,7 @@ from onomast.training.material import outermost, passages
 
 LABELS = ("PER", "LOC", "ORG")
 PASSAGE = 1500
+MADE_UP = Path(__file__).parent / "made_up"
 
 _HIPE = "in HIPE-2022 v2.1 (Ehrmann et al. 2022), CC BY 4.0"
 _NEWSEYE = f"NewsEye, labelled by the NewsEye project, {_HIPE}"
@@ -26,6 +27,7 @@ _EUROPEANA = "Europeana Newspapers NER corpora, labelled by the partner librarie
 CREDITS = {
     **dict.fromkeys(("newseye-de", "newseye-fr", "newseye-fi", "newseye-sv"), _NEWSEYE),
     **dict.fromkeys(("europeana-de", "europeana-fr", "europeana-nl"), _EUROPEANA),
+    **dict.fromkeys(("made-up-de", "made-up-fr", "made-up-en"), "Made-up, model-labelled passages in recipes/made_up"),
     "sonar": f"SoNAR, labelled by the SoNAR project, {_HIPE}",
     "litbank": "LitBank, labelled by Bamman, Lewke and Mansoor, CC BY 4.0",
 }
@@ -153,9 +155,15 @@ def _litbank(root: Path) -> Iterator[Result]:
         yield _reconciled(f"litbank/{path.stem}", " ".join(lines).replace("_", " "), spans, {"language": "en"})
 
 
+def _made_up(language: str, root: Path) -> Iterator[Result]:
+    for number, tagged in enumerate((MADE_UP / f"{language}.txt").read_text("utf-8").split("\n\n"), 1):
+        yield from_tagged(f"made-up-{language}/{number}", tagged, {"language": language})
+
+
 CORPORA: dict[str, Callable[[Path], Iterator[Result]]] = {
     **{f"newseye-{language}": partial(_hipe, f"newseye-*-{language}") for language in ("de", "fr", "fi", "sv")},
     "sonar": partial(_hipe, "sonar-*"),
     "litbank": _litbank,
+    **{f"made-up-{language}": partial(_made_up, language) for language in ("de", "fr", "en")},
     **{f"europeana-{code}": partial(_conll, f"europeana/enp_{code.upper()}.*", code) for code in ("de", "fr", "nl")},
 }
