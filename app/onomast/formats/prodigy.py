@@ -12,10 +12,12 @@ from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import from_json
 
 from onomast.document import Box, Document, Entity, Result, Unprocessed, in_text_order
+from onomast.errors import InputError
 from onomast.files import Source
 from onomast.formats import tokens
 from onomast.formats.base import Format, FormatOptions
-from onomast.formats.table import Range, encode_lines, numbered_lines
+from onomast.formats.jsonl import objects
+from onomast.formats.table import Range, encode_lines
 from onomast.labels import standard_label
 from onomast.settings import explain
 
@@ -23,7 +25,6 @@ _log = logging.getLogger(__name__)
 
 # A quotation mark inside a JSON string is escaped, so this matches keys alone.
 _PRODIGY_KEY = re.compile(r'[{,]\s*"(?:spans|_input_hash|_task_hash)"\s*:')
-_NEXT_IN_ARRAY = re.compile(r"[^\s,]")
 _FIRST_OBJECT = re.compile(r'\s*+(?:(?:#|//|```).*+\s*+)?(?:\[\s*+)?(\{\s*+"[^\r\n]*)')
 
 
@@ -46,10 +47,10 @@ class _Task(BaseModel):
 
 
 @dataclass(frozen=True)
-class _Line:
+class _Original:
     """A task as it was read, with keys that only Prodigy cares for."""
 
-    text: str
+    task: dict[str, Any]
     names: tuple[Entity, ...]
 
     def locate(self, start: int, end: int) -> tuple[str | None, tuple[Box, ...]]:
@@ -68,15 +69,15 @@ def detect(source: Source) -> bool:
 
 def read(source: Source, options: FormatOptions) -> Iterator[Result]:
     skipped = []
-    for number, line in _tasks(source):
+    for count, (line, values) in enumerate(objects(source), 1):
         try:
-            task = _Task.model_validate_json(line)
+            task = _Task.model_validate(values)
         except ValidationError as error:
-            raise source.fault(number, f"not a Prodigy task. {explain(error)[:300]}") from error
+            raise source.fault(line, f"not a Prodigy task. {explain(error)[:300]}") from error
         if task.answer in {"reject", "ignore"}:
-            skipped.append(number)
+            skipped.append(line)
         else:
-            yield _result(source, number, line, task)
+            yield _result(source, line, task, f"{source.name}#{count}", values)
     if skipped:
         message = "%r: left out the tasks answered 'ignore' or 'reject' (%d, the first on line %d)."
         _log.warning(message, source.name, len(skipped), skipped[0])
@@ -85,46 +86,32 @@ def read(source: Source, options: FormatOptions) -> Iterator[Result]:
 def write(results: Iterable[Result], options: FormatOptions) -> Iterator[bytes]:
     for result in results:
         origin = result.document.origin
-        if isinstance(origin, _Line) and not result.run and result.entities == origin.names:
-            yield encode_lines([origin.text])
+        if isinstance(origin, _Original) and not result.run and result.entities == origin.names:
+            task = origin.task
         else:
-            yield encode_lines([json.dumps(_task(result), ensure_ascii=False, default=str)])
+            task = _task(result)
+        yield encode_lines([json.dumps(task, default=str)])
 
 
-def _tasks(source: Source) -> Iterator[tuple[int, str]]:
-    """Each task's JSON and the line it starts on. Prodigy also loads a file that is one array of tasks."""
-    text = source.text
-    if not text.lstrip().startswith("["):
-        yield from ((number, line) for number, line in numbered_lines(text) if line.strip())
-        return
-    position, number = text.index("[") + 1, 1 + text.count("\n", 0, text.index("["))
-    while (found := _NEXT_IN_ARRAY.search(text, position)) and found[0] != "]":
-        number += text.count("\n", position, found.start())
-        try:
-            task, position = json.JSONDecoder().raw_decode(text, found.start())
-        except (ValueError, RecursionError) as error:
-            raise source.fault(number, f"not valid JSON ({error}).") from error
-        yield number, json.dumps(task)
-        number += text.count("\n", found.start(), position)
-    if not found or text[found.end() :].strip():
-        raise source.fault(number, "the array of tasks is cut short, or has text after its end.")
-
-
-def _result(source: Source, number: int, line: str, task: _Task) -> Result:
+def _result(source: Source, line: int, task: _Task, default_id: str, values: dict[str, Any]) -> Result:
     spans = [span for span in task.spans or () if span.answer == "accept"]
     parts: list[_Span | Unprocessed] = [*spans, *task.unprocessed]
     for part in parts:
         if not 0 <= part.start < part.end <= len(task.text):
-            raise source.fault(number, f"{part.start}-{part.end} is not a range of its {len(task.text)} characters.")
+            raise source.fault(line, f"{part.start}-{part.end} is not a range of its {len(task.text)} characters.")
     names = in_text_order(
         Entity(span.start, span.end, standard_label(span.label), task.text[span.start : span.end], ref=span.kb_id)
         for span in spans
     )
     for span in spans:
         if span.text is not None and span.text != (found := task.text[span.start : span.end]):
-            raise source.fault(number, f"the span {span.text[:40]!r} has the offsets of {found[:40]!r}.")
-    name = f"{source.name}#{number}" if task.id is None else str(task.id)
-    return Result(Document(name, task.text, task.meta or {}, _Line(line, names)), names, tuple(task.unprocessed))
+            raise source.fault(line, f"the span {span.text[:40]!r} has the offsets of {found[:40]!r}.")
+    name = default_id if task.id is None else str(task.id)
+    try:
+        document = Document(name, task.text, task.meta or {}, _Original(values, names))
+    except InputError as error:
+        raise source.fault(line, str(error)) from error
+    return Result(document, names, tuple(task.unprocessed))
 
 
 def _task(result: Result) -> dict[str, Any]:

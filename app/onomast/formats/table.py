@@ -82,4 +82,4 @@ def spellings(runs: Iterable[iob.Run]) -> dict[str, str]:
 
 
 def encode_lines(lines: Iterable[str]) -> bytes:
-    return "".join(f"{line}\n" for line in lines).encode()
+    return "".join(f"{line}\n" for line in lines).encode(errors="replace")  # a file's name need not be Unicode

@@ -26,7 +26,7 @@ _SOFA, _VIEW = "{http:///uima/cas.ecore}Sofa", "{http:///uima/cas.ecore}View"
 _TYPE_TAG = re.compile(r"\{http:///([\w/]+)\.ecore\}(\w+)")
 _POSITION = (_ID, "sofa", "begin", "end")
 _SEGMENTATION = "de.tudarmstadt.ukp.dkpro.core.api.segmentation.type"
-_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def detect(source: Source) -> bool:
