@@ -1,0 +1,114 @@
+"""Answers each request by reading with the adapter, by inline guided decoding, or by free generation."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+import torch
+
+from onomast.document import Span
+from onomast.models.chat import Guide, Reply, Request
+from onomast.models.embedded.inline import InlineReply
+from onomast.models.embedded.reader import Reader
+from onomast.models.embedded.speaker import Speaker, generate
+from onomast.models.embedded.tokens import ChatTokens, Spelled, Tokens
+from onomast.models.embedded.weights import Weights
+from onomast.models.runtime import choose_runtime, enough_memory, load_config, load_tokenizer
+from onomast.replies.tags import render
+from onomast.settings import Settings
+
+_VOTE_TEMPERATURE = 0.7
+_OVERFLOW = Reply(outcome="overflow", detail="the prompt and the text do not fit the model's window")
+
+
+class Engine:
+    """Loads each part on first use. One thread at a time may call `answer`."""
+
+    def __init__(self, weights: Weights, settings: Settings, threshold: float) -> None:
+        self._weights, self._settings, self._threshold = weights, settings, threshold
+        self._runtime = choose_runtime(settings.device, settings.precision)
+        config = load_config(weights.base, weights.revision).get_text_config()
+        windows = (getattr(config, "max_position_embeddings", None), settings.window)
+        self.window: int | None = min(filter(None, windows), default=None)
+
+    @cached_property
+    def _tokens(self) -> ChatTokens:
+        return ChatTokens(load_tokenizer(self._weights.base, self._weights.revision))
+
+    @cached_property
+    def _speaker(self) -> Speaker:
+        return Speaker.load(self._weights, self._runtime)
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader.load(self._weights, self._tokens, self._runtime)
+
+    def answer(self, requests: list[Request]) -> list[Reply]:
+        with torch.no_grad(), enough_memory():
+            replies = self._read(requests) if self._weights.adapter else {}
+            return [replies.get(index) or self._speak(request) for index, request in enumerate(requests)]
+
+    def _read(self, requests: list[Request]) -> dict[int, Reply]:
+        """The replies to the guided requests, by index. Texts under one prompt are fed together, and once."""
+        replies = {}
+        groups: dict[tuple[Tokens, Guide], dict[int, Spelled]] = defaultdict(dict)
+        for index, request in enumerate(requests):
+            if guide := request.guide:
+                prompt, text = self._tokens.before(request.messages, guide.text), self._tokens.spell(guide.text)
+                if self._fits(len(prompt) + len(text.tokens)):
+                    groups[prompt, Guide("", guide.labels, guide.descriptions)][index] = text
+                else:
+                    replies[index] = _OVERFLOW
+        for (prompt, types), texts in groups.items():
+            cached = self._reader.prepare(prompt)
+            found = self._reader.candidates(list(texts.values()), types.labels, types.descriptions)
+            for (index, text), candidates in zip(texts.items(), found, strict=True):
+                bar = _Bar(self._threshold, requests[index])
+                names = [name for name in candidates if (name.confidence or 0) >= bar.draw()]
+                replies[index] = _marked(requests[index], names, _usage(len(prompt) + len(text.tokens), cached, 0))
+                cached = len(prompt)
+        return replies
+
+    def _speak(self, request: Request) -> Reply:
+        prompt, guide = self._tokens.chat(request.messages), request.guide
+        if not self._fits(len(prompt) + (len(self._tokens.plain(guide.text)) if guide else 1)):
+            return _OVERFLOW
+        cached = self._speaker.held_of(prompt)
+        if guide:
+            reply = InlineReply(self._speaker, self._tokens, prompt, guide)
+            names = list(reply.names(_Bar(self._threshold, request).draw))
+            return _marked(request, names, _usage(len(prompt), cached, reply.length))
+        limit = min(request.max_tokens, self.window - len(prompt)) if self.window else request.max_tokens
+        temperature = self._settings.temperature
+        if temperature is None:
+            temperature = _VOTE_TEMPERATURE if request.vote else 0
+        said, ended = generate(self._speaker, prompt, limit, temperature, request.vote)
+        return Reply(
+            self._tokens.text(said), "complete" if ended else "cut", "", _usage(len(prompt), cached, len(said))
+        )
+
+    def _fits(self, length: int) -> bool:
+        return not self.window or length <= self.window
+
+
+class _Bar:
+    """The confidence that a name needs. After the first vote it is random, with the threshold as its median."""
+
+    def __init__(self, threshold: float, request: Request) -> None:
+        self._threshold = threshold
+        self._chance = random.Random(ascii((request.vote, request.guide))) if request.vote else None
+
+    def draw(self) -> float:
+        luck = self._chance.uniform(0.001, 0.999) if self._chance else 0.5
+        return self._threshold * luck / (self._threshold * luck + (1 - self._threshold) * (1 - luck))
+
+
+def _marked(request: Request, names: Iterable[Span], usage: Mapping[str, int]) -> Reply:
+    assert request.guide
+    spans = tuple(sorted(names, key=lambda name: name.start))
+    return Reply(render(request.guide.text, spans), usage=usage, spans=spans)
+
+
+def _usage(given: int, cached: int, said: int) -> dict[str, int]:
+    return {"input_tokens": given, "cached_tokens": cached, "output_tokens": said}

@@ -1,0 +1,72 @@
+"""Feeds several texts through some of a decoder's layers in one pass, each as if it alone followed the prompt."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from onomast.models.embedded.tokens import Tokens, shared_length
+
+# Feeding a long prompt in steps bounds the memory that it takes.
+PROMPT_STEP = 512
+
+
+class Prompt:
+    """What some layers keep of the last prompt. A new one is fed only from where it differs."""
+
+    def __init__(self, decoder: Any, layers: Sequence[Any]) -> None:
+        self.decoder, self.layers = decoder, layers
+        self.tokens: Tokens = ()
+        self.states = torch.empty(0)
+        self._memory: dict[int, tuple[Tensor, Tensor]] = {}
+        self._remembering = False
+
+    @torch.no_grad()
+    def change(self, tokens: Tokens, states: Tensor) -> int:
+        """`states` go into the first layer, and `self.states` come out of the last. Returns the tokens kept."""
+        kept = shared_length(self.tokens, tokens)
+        self.tokens, self.states = tokens[:kept], self.states[:kept].to(states)
+        self._remembering = True
+        try:
+            for start in range(kept, len(tokens), PROMPT_STEP):
+                *_, fed = self.feed([states[start : start + PROMPT_STEP]])
+                self.tokens, self.states = (
+                    tokens[: start + PROMPT_STEP],
+                    torch.cat([self.states, fed]) if start else fed,
+                )
+        finally:
+            self._remembering = False
+        return kept
+
+    def feed(self, texts: Sequence[Tensor]) -> Iterator[Tensor]:
+        """The states after each layer, texts end to end. A token sees the prompt, and its own text up to itself."""
+        states, behind = torch.cat(list(texts))[None], len(self.tokens)
+        places = torch.cat([torch.arange(len(text)) for text in texts]).to(states.device)
+        order = torch.arange(len(places), device=states.device)
+        hidden = (order[None] > order[:, None]) | (order[None] < (order - places)[:, None])
+        mask = states.new_zeros(1, 1, len(places), behind + len(places))
+        mask[..., behind:].masked_fill_(hidden, torch.finfo(mask.dtype).min)
+        rotation = self.decoder.rotary_emb(states, position_ids=(places + behind)[None])
+        for layer in self.layers:
+            states = layer(states, attention_mask=mask, position_embeddings=rotation, cache=self)
+            yield states[0]
+
+    def update(self, keys: Tensor, values: Tensor, layer: int, *_: Any, **__: Any) -> tuple[Tensor, Tensor]:
+        """What an attention layer calls on its cache."""
+        if length := len(self.tokens):
+            earlier_keys, earlier_values = self._memory[layer]
+            keys = torch.cat([earlier_keys[..., :length, :], keys], dim=-2)
+            values = torch.cat([earlier_values[..., :length, :], values], dim=-2)
+        if self._remembering:
+            self._memory[layer] = keys, values
+        return keys, values
+
+
+def word_states(states: Tensor, lengths: Sequence[int]) -> Tensor:
+    """One row for each word: the state of its last token, which has seen it whole, plus the mean of all."""
+    states = torch.nn.functional.rms_norm(states.float(), states.shape[-1:])
+    counts = torch.tensor(lengths, device=states.device)
+    owners = torch.repeat_interleave(counts)
+    sums = states.new_zeros(len(counts), states.shape[-1]).index_add(0, owners, states)
+    return (states[counts.cumsum(0) - 1] + sums / counts[:, None]) / 2

@@ -1,0 +1,60 @@
+"""The embedded chat model as the pipeline sees it. Torch is imported, and all work is done, off the event loop."""
+
+import asyncio
+import threading
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from onomast.models.batching import Batcher
+from onomast.models.chat import Limits, Reply, Request
+from onomast.models.embedded.weights import Weights
+from onomast.settings import Settings
+
+if TYPE_CHECKING:
+    from onomast.models.embedded.engine import Engine
+
+READING_CHUNK = 1000
+_INLINE_CHUNK = 400
+_INLINE_THRESHOLD = 0.1
+# Few requests at a time, so that progress shows and an interrupt is prompt.
+_BATCH = 8
+
+
+class EmbeddedModel:
+    def __init__(self, name: str, settings: Settings) -> None:
+        self._name, self._settings = name, settings
+        self._weights = Weights.named(name)
+        adapter = self._weights.adapter
+        default = adapter.info["threshold"] if adapter else _INLINE_THRESHOLD
+        self._threshold: float = default if settings.threshold is None else settings.threshold
+        size = (settings.concurrency or _BATCH) if adapter else 1
+        self._batcher: Batcher[Request, Reply] = Batcher(lambda requests: self._started().answer(requests), size)
+        self._engine: Engine | None = None
+        self._starting = threading.Lock()
+
+    @cached_property
+    def identity(self) -> Mapping[str, Any]:
+        return {
+            "model": f"local:{self._name}",
+            "weights": self._weights.version,
+            "threshold": self._threshold,
+            **self._settings.model_dump(include={"device", "precision", "temperature"}),
+        }
+
+    async def limits(self) -> Limits:
+        engine = self._engine or await asyncio.to_thread(self._started)
+        return Limits(engine.window, READING_CHUNK if self._weights.adapter else _INLINE_CHUNK, guided=True)
+
+    async def complete(self, request: Request) -> Reply:
+        return await self._batcher.submit(request)
+
+    async def aclose(self) -> None:
+        self._engine = None
+
+    def _started(self) -> "Engine":
+        with self._starting:
+            from onomast.models.embedded.engine import Engine
+
+            self._engine = engine = self._engine or Engine(self._weights, self._settings, self._threshold)
+            return engine
