@@ -1,0 +1,1 @@
+"""Figures that stay valid although a recogniser errs: gold samples, debiased estimates and coverage bias."""

@@ -1,0 +1,71 @@
+"""Runs trials over the gold documents."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from onomast.annotator import Annotator
+from onomast.document import Document, Recogniser, Result
+from onomast.formats import FormatOptions
+from onomast.inputs import read_all
+from onomast_eval.held_out import held_out
+from onomast_eval.kept_replies import KeptReplies
+from onomast_eval.reports.wording import plural
+from onomast_eval.trials import Trial
+
+OnProgress = Callable[[str, float], None]
+
+_SHOWN_TO_MODELS = ("date", "language", "title")
+_log = logging.getLogger(__name__)
+
+
+class Runner:
+    """`examples` replace the profiles' example files. `replies` counts the `new` and the `kept` ones."""
+
+    def __init__(self, gold: Iterable[Result], examples: Sequence[Path] = ()) -> None:
+        self._documents = [_blind(result.document) for result in gold]
+        self._examples = tuple(examples)
+        self._pools: dict[tuple[Path, ...], list[Result]] = {}
+        self.replies: Counter[str] = Counter()
+
+    def run(self, trials: Sequence[Trial], on_progress: OnProgress = lambda *_: None) -> dict[str, list[Result]]:
+        """The results by trial name. `on_progress` gets that name and the characters just read."""
+        results = {}
+        with ExitStack() as stack:
+            # Every trial is set up before the first one is paid for.
+            annotators = {trial.name: stack.enter_context(self._open(trial)) for trial in trials}
+            for name, annotator in annotators.items():
+                results[name] = self._annotate(name, annotator, on_progress)
+                annotator.close()
+        return results
+
+    def _open(self, trial: Trial) -> Annotator:
+        settings, profile = trial.settings, trial.profile
+        files = self._examples or profile.examples.files
+        pool = self._pool(files, FormatOptions(profile.tei)) if files and trial.shots else []
+        keywords = settings.model_dump() | {"profile": profile}
+        if not isinstance(trial.model, Recogniser) and not settings.no_cache:
+            keywords["model"] = KeptReplies(trial.model, settings.home / "replies", self.replies)
+        return Annotator(examples=pool, **keywords)
+
+    def _pool(self, files: tuple[Path, ...], options: FormatOptions) -> list[Result]:
+        if files not in self._pools:
+            given = list(read_all(files, options=options))
+            self._pools[files] = held_out(given, self._documents)
+            if left_out := len(given) - len(self._pools[files]):
+                _log.warning("Not used for examples: %s with text of the gold.", plural(left_out, "document"))
+        return self._pools[files]
+
+    def _annotate(self, name: str, annotator: Annotator, on_progress: OnProgress) -> list[Result]:
+        on_progress(name, 0)
+        return list(
+            annotator.annotate_many(self._documents, lambda piece, share: on_progress(name, share * len(piece.text)))
+        )
+
+
+def _blind(document: Document) -> Document:
+    """A document's origin and further metadata may hold the gold names."""
+    meta = {key: document.meta[key] for key in _SHOWN_TO_MODELS if key in document.meta}
+    return Document(document.id, document.text, meta)
