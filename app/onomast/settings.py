@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal, Protocol, Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from onomast.errors import InputError
@@ -34,6 +34,7 @@ class Settings(BaseSettings):
     precision: Literal["int8", "bf16", "fp32"] | None = None
     no_cache: bool = False
     home: Path = Field(default_factory=lambda: Path.home() / ".onomast")
+    store: SecretStr | None = None
 
     @property
     def sampling(self) -> dict[str, Any]:

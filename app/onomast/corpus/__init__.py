@@ -1,0 +1,1 @@
+"""Whole corpora: costs, provider batches, clusters and jobs."""
