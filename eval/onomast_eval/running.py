@@ -45,10 +45,10 @@ class Runner:
         settings, profile = trial.settings, trial.profile
         files = self._examples or profile.examples.files
         pool = self._pool(files, FormatOptions(profile.tei)) if files and trial.shots else []
-        keywords = settings.model_dump() | {"profile": profile}
+        keywords = settings.model_dump(exclude={"profile"})
         if not isinstance(trial.model, Recogniser) and not settings.no_cache:
             keywords["model"] = KeptReplies(trial.model, settings.home / "replies", self.replies)
-        return Annotator(examples=pool, **keywords)
+        return Annotator(profile=profile, examples=pool, **keywords)
 
     def _pool(self, files: tuple[Path, ...], options: FormatOptions) -> list[Result]:
         if files not in self._pools:

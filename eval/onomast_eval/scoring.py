@@ -135,7 +135,8 @@ def score(
         if wanted is not None:
             found = {name for name in found if name[2] in wanted}
         if unannotated:
-            found -= set(filter(touches(unannotated), found))
+            unknown = touches(unannotated)
+            found = {name for name in found if not unknown(name)}
         return found
 
     pages = []

@@ -42,7 +42,7 @@ class ScoringRun:
         }
         if self._on_terminal:
             self._outputs.setdefault(_STDOUT, "table")
-        profiles = [path for trial in trials for path in (trial.settings.profile, *trial.profile.examples.files)]
+        profiles = [path for trial in trials for path in (Path(trial.settings.profile), *trial.profile.examples.files)]
         protected = Protected([*inputs, *examples, *profiles] if outputs else ())
         for path in outputs:
             if protected.check(path).is_dir():

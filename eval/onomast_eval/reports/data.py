@@ -95,5 +95,5 @@ def _schemes(micro: Mapping[Scheme, Counts]) -> dict[str, Any]:
 
 
 def _counts(counts: Counts) -> dict[str, Any]:
-    measures = {measure: counts.value(measure) for measure in MEASURES}
+    measures: dict[str, float] = {measure: counts.value(measure) for measure in MEASURES}
     return {**measures, **counts._asdict(), "possible": counts.possible, "actual": counts.actual}

@@ -65,7 +65,9 @@ def cautions(comparison: Comparison) -> Iterator[str]:
     pages = comparison.systems[0].pages
     if unannotated := sum(bool(page.gold.unprocessed) for page in pages):
         yield f"In {plural(unannotated, 'document')} the gold marks text as unprocessed. That text is not scored."
-    if unasked := [label for label in comparison.labels if not _in_gold(comparison, label)]:
+    if not any(page.gold.entities for page in pages):
+        yield "The gold marks no names. If it should, name its format with --from."
+    elif unasked := [label for label in comparison.labels if not _in_gold(comparison, label)]:
         yield f"The gold has no {', '.join(unasked)}, so all such predictions are wrong. --labels leaves them out."
     if len(pages) < MIN_DOCUMENTS:
         yield f"Intervals need {MIN_DOCUMENTS} documents or more. With fewer, any difference may be noise."
