@@ -66,7 +66,7 @@ def write_results(
     several: bool | None = None,
     on_error: Callable[[InputError], None] | None = None,
 ) -> None:
-    """`several` says whether to expect more than one document. With `on_error`, a refused one does not stop a folder."""
+    """`several` says whether to expect more than one document. With `on_error`, a refused one stops no others."""
     chosen = get_writer(format_name)
     assert chosen.write
     options = options or FormatOptions()

@@ -35,7 +35,7 @@ def _write(results: Iterable[Result], options: FormatOptions) -> Iterator[bytes]
         marked = render(result.text, result.entities)
         if parse(marked).text != result.text:
             raise InputError(
-                f"{result.id} cannot be written inline: its own text or labels would be taken for marks. Use jsonl or tei."
+                f"{result.id} cannot be written inline: its text or labels would be misread as marks. Use jsonl."
             )
         yield marked.encode()
 

@@ -1,5 +1,6 @@
 """What is known about a stretch of prepared text, and how pieces and votes add up."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,6 +10,8 @@ from onomast.document import Document, Result, Span, Unplaced, Unprocessed, tota
 from onomast.replies.reading import Reading
 from onomast.text.chunks import Range, stripped
 from onomast.text.offsets import MappedText
+
+_WORD = re.compile(r"\w")
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Findings:
         gaps: list[Unprocessed] = []
         for gap in sorted(self.unprocessed, key=lambda gap: gap.start):
             start, end = prepared.to_source(gap.start, gap.end)
-            if gaps and gaps[-1].reason == gap.reason and not document.text[gaps[-1].end : start].strip():
+            if gaps and gaps[-1].reason == gap.reason and not _WORD.search(document.text, gaps[-1].end, start):
                 start = gaps.pop().start
             gaps.append(Unprocessed(start, end, gap.reason))
         return Result(

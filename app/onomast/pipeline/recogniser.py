@@ -71,7 +71,7 @@ class LlmRecogniser:
         if reply.outcome == "overflow":
             if length <= SMALLEST_PIECE:
                 raise ModelError(
-                    f"The prompt does not fit the model's window even with {length} characters of text ({reply.detail}). "
+                    f"The prompt does not fit the model's window even with {length} characters ({reply.detail}). "
                     "Give the model a larger window, or use fewer examples or a shorter profile."
                 )
             halves = _halves(plan.text, piece)

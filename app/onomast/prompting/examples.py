@@ -44,8 +44,8 @@ class ExamplePool:
         pool = list({example.passage.text: example for example in excerpts}.values())
         if len(pool) < self._k:
             raise InputError(
-                f"{self._k} examples were asked for, but the example files hold {len(pool)} excerpts with names of type "
-                f"{', '.join(labels)}. Give more annotated files (--examples, or [examples] files in the profile)."
+                f"{self._k} examples were asked for, but the example files hold {len(pool)} excerpts with "
+                f"names of type {', '.join(labels)}. Give more annotated files, in the profile or with --examples."
             )
         random.Random(settings.seed).shuffle(pool)
         full_length = [example for example in pool if len(example.passage.text) >= SHORTEST]

@@ -20,6 +20,8 @@ _BUILT_IN = files("onomast_prompts") / "profiles"
 
 def _by_label(table: dict[str, str]) -> dict[str, str]:
     for label in table:
+        if label in ("context", "persona", "notes", "based_on"):
+            raise ValueError(f"put the line with {label} above the first [table] heading")
         if not re.fullmatch(r"[^\W\d_][\w-]{0,39}", label):
             raise ValueError(
                 f"'{label[:50]}' cannot be a tag. Use one word of up to 40 letters, digits or _, such as SHIP"

@@ -17,7 +17,7 @@ _EDGE_PUNCTUATION = ",.;:!?\"'“”„«»()[]"
 _WORD = re.compile(r"[^\W\d_]+")
 
 
-def read_inline(text: str, reply: Tagged) -> Reading:
+def read_inline(text: str, reply: Tagged, cut: bool) -> Reading:
     prepared = prepare(reply.text)
     copy = prepared.text
     names = [
@@ -27,7 +27,7 @@ def read_inline(text: str, reply: Tagged) -> Reading:
     names = [
         name for name in names if _WORD.search(copy, name.start, name.end) or copy[name.start : name.end].isdigit()
     ]
-    readings = [_read_copy(text, copy, names)]
+    readings = [_read_copy(text, copy, names, cut)]
     if readings[0].unplaced and len(copy) > 1.7 * len(text):
         # The model may have quoted the text, or tried twice, before its answer.
         length = len(text) + len(text) // 20 + 10
@@ -36,11 +36,11 @@ def read_inline(text: str, reply: Tagged) -> Reading:
             high = low + length if low == 0 else len(copy)
             inside = [name for name in names if low <= name.start and name.end <= high]
             shifted = [replace(name, start=name.start - low, end=name.end - low) for name in inside]
-            readings.append(_read_copy(text, copy[low:high], shifted))
+            readings.append(_read_copy(text, copy[low:high], shifted, cut))
     return max(readings, key=lambda reading: (len(reading.spans), -len(reading.missing)))
 
 
-def _read_copy(text: str, copy: str, names: list[Span]) -> Reading:
+def _read_copy(text: str, copy: str, names: list[Span], cut: bool) -> Reading:
     alignment = Alignment(text, copy)
     spans: dict[Span, str] = {}
     left = []
@@ -61,11 +61,12 @@ def _read_copy(text: str, copy: str, names: list[Span]) -> Reading:
             lost.append(Unplaced(name.label, written))
 
     placed = {Unplaced(span.label, written) for span, written in spans.items()}
-    missing = tuple(gap for gap in _gaps(alignment) if _may_hold_a_name(text, gap))
-    if not spans and not lost and 5 * sum(block.length for block in alignment.blocks if block.equal) < 3 * len(text):
-        missing = ((0, len(text)),) if len(text) < 200 else missing
+    missing = [gap for gap in _gaps(alignment) if _may_hold_a_name(text, gap) or (cut and gap[1] == len(text))]
+    same = sum(block.length for block in alignment.blocks if block.equal)
+    if not spans and same < 0.6 * (len(text) if len(text) < 200 else min(len(text), len(copy))):
+        missing = [(0, len(text))]  # this is no copy, and what it shares with the source is chance
     unplaced = tuple(name for name in lost if name not in placed)
-    return Reading(tuple(spans), unplaced, missing, "the reply leaves this text out" if missing else "")
+    return Reading(tuple(spans), unplaced, tuple(missing), "the reply leaves this text out" if missing else "")
 
 
 def _aligned(text: str, copy: str, name: Span, alignment: Alignment) -> Range | None:
@@ -82,6 +83,8 @@ def _aligned(text: str, copy: str, name: Span, alignment: Alignment) -> Range | 
     if start == end:
         return None
     low, high = alignment.room(name.start, name.end)
+    if low < start and text[start - 1].isalpha() and not written[0].isalnum():
+        start -= 1  # an initial that the reply dropped
     # Where the reply's name begins or ends a word, a letter that was matched across that edge is the name's own.
     if not copy[name.start - 1 : name.start].isalnum() and not text[start - 2 : start - 1].isalnum():
         low = min(low, start - 1)

@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Collection
+from dataclasses import replace
 
+from onomast.document import Unplaced
 from onomast.labels import standard_label
 from onomast.replies.inline import read_inline
 from onomast.replies.listing import END_LINE, Entry, entries_of, read_listing
@@ -11,6 +13,8 @@ from onomast.replies.reading import Reading
 from onomast.replies.tags import parse
 from onomast.text.passage import Passage
 
+_OFF_FORMAT = "the reply is not in the format that was asked for"
+_PLACEHOLDERS = ("TYPE", "TYP")
 _THINKING = re.compile(r"<(/?)(?:think|thinking|reasoning)>|\[(/?)THINK\]")
 _FENCE = re.compile(r"^[ \t]*```[\w-]*[ \t\r]*$", re.MULTILINE)
 _WORD_OR_MARKUP = re.compile(r"\w+|[<>\[\]{}*|]")
@@ -34,10 +38,20 @@ def read_reply(passage: Passage, reply: str, labels: Collection[str], cut: bool 
     entries = entries_of(answer[: end.start()] if end else answer, labels)
     tagged = parse(answer, labels)
     if not tagged.spans and _marks_names_otherwise(answer, passage.text, labels, is_copy=not end):
-        return failure("the reply is not in the format that was asked for")
+        return failure(_OFF_FORMAT)
+    if tagged.spans and all(span.label in _PLACEHOLDERS and span.label not in labels for span in tagged.spans):
+        return failure(_OFF_FORMAT)
     if _is_listing(entries, len(tagged.spans), passage.text, ended=bool(end)):
-        return read_listing(passage, entries, ended=bool(end))
-    return read_inline(passage.text, tagged)
+        reading = read_listing(passage, entries, ended=bool(end))
+    else:
+        reading = read_inline(passage.text, tagged, cut)
+    # A type that nobody asked for is no result, but it does not vanish either.
+    unasked = [span for span in reading.spans if span.label not in labels]
+    return replace(
+        reading,
+        spans=tuple(span for span in reading.spans if span.label in labels),
+        unplaced=(*reading.unplaced, *(Unplaced(span.label, passage.text[span.start : span.end]) for span in unasked)),
+    )
 
 
 def answer_of(reply: str, source: str = "") -> str:

@@ -22,7 +22,7 @@ def fold(text: str) -> str:
 
 
 def joins(text: str, position: int) -> bool:
-    """Whether a position lies inside a word. "vonBerlin" and scripts without spaces have a word edge anywhere needed."""
+    """Whether a position lies inside a word. "vonBerlin" is two words, and Chinese may part anywhere."""
     if not 0 < position < len(text):
         return False
     before, after = text[position - 1], text[position]
