@@ -81,6 +81,11 @@ def test_a_name_without_a_place_is_reported(body, caplog):
     assert "LOC 'Ulm' is not marked" in caplog.text
 
 
+def test_a_name_without_a_place_does_not_displace_another():
+    body = "<p><idno>7 Rat</idno> zu Ulm an</p>"
+    assert "<placeName>Ulm an</placeName>" in marked(body, ("Rat zu Ulm", "ORG"), ("Ulm an", "LOC"))
+
+
 def test_an_entity_that_is_a_name_is_wrapped():
     prolog = '<!DOCTYPE TEI SYSTEM "remote.dtd" [<!ENTITY u "Ulm">]>'
     assert marked("<p>&u; K&ouml;ln</p>", ULM, ("Köln", "LOC"), prolog=prolog) == (

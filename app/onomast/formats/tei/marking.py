@@ -10,7 +10,7 @@ from onomast.document import Entity
 from onomast.formats.tei import vocabulary
 from onomast.formats.tei.placing import Fragment, fragments, tei_prefix, widen
 from onomast.formats.tei.reading import TeiOrigin
-from onomast.formats.xml.merging import AGENT, additions, new_links, report_unwritten, trimmed
+from onomast.formats.xml.merging import AGENT, additions, new_links, trimmed
 from onomast.formats.xml.parsing import XmlFile
 from onomast.formats.xml.splicing import Insertion, extend_attribute, format_attributes, fresh_ids, qualified, splice
 
@@ -53,23 +53,24 @@ class _Tags:
         self._resp = resp
         self._is_p4 = _is_p4(origin.file)
         self._ids = fresh_ids(origin.file)
+        self._place: list[Fragment] = []  # of the name in hand
 
     def insertions(self, entities: Iterable[Entity]) -> list[Insertion]:
         origin = self._origin
         opening: list[Insertion] = []
         closing: list[Insertion] = []
-        for entity in additions(self._widened(entities), origin.names, origin.file.source.name):
-            flow = origin.flow_at(entity.start)
-            placed = fragments(flow, entity.start - flow.offset, entity.end - flow.offset)
-            if not placed:
-                report_unwritten(origin.file.source.name, entity, "no TEI element may stand at its place")
-                continue
-            for fragment, chain in zip(placed, self._chain(len(placed)), strict=True):
+        for entity in additions(self._widened(entities), origin.names, origin.file.source.name, self._find_place):
+            for fragment, chain in zip(self._place, self._chain(len(self._place)), strict=True):
                 start_tag, end_tag = self._tags(entity, fragment, chain)
                 opening.append(Insertion(fragment.start, start_tag))
                 closing.append(Insertion(fragment.end, end_tag))
         # Where tags meet, inner names close first and outer names open first.
         return closing[::-1] + opening
+
+    def _find_place(self, entity: Entity) -> bool:
+        flow = self._origin.flow_at(entity.start)
+        self._place = fragments(flow, entity.start - flow.offset, entity.end - flow.offset) or []
+        return bool(self._place)
 
     def _widened(self, entities: Iterable[Entity]) -> Iterator[Entity]:
         for entity in trimmed(entities):

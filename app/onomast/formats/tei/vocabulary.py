@@ -39,7 +39,8 @@ MILESTONES = _names("""
 
 # Two of these in a row are two words, even with no space between the tags.
 WORDS = _names("""
-    addName forename genName nameLink roleName s surname w
+    addName author bibl biblScope def docAuthor docDate editor forename genName nameLink orth pubPlace publisher quote
+    roleName s stage surname title w
 """)
 
 # A name that begins or ends inside one of these takes in all of it.

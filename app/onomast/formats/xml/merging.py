@@ -1,7 +1,7 @@
 """Which found names are added to a file that may already mark some."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Protocol, TypeVar
 
@@ -29,11 +29,15 @@ class Marked(Protocol):
 Name = TypeVar("Name", bound=Marked)
 
 
-def additions(found: Iterable[Entity], marked: Iterable[Marked], file_name: str) -> list[Entity]:
+def additions(
+    found: Iterable[Entity],
+    marked: Iterable[Marked],
+    file_name: str,
+    has_place: Callable[[Entity], bool] = lambda _: True,
+) -> Iterator[Entity]:
     """The found names that double none of the marked ones and nest cleanly, outer before inner."""
     waiting = sorted((name.span for name in marked), key=lambda span: -span.start)
     near: list[Span] = []
-    added: list[Entity] = []
     around: list[Entity] = []
     for entity in sorted(trimmed(found), key=lambda entity: (entity.start, -entity.end, -(entity.confidence or 0))):
         while waiting and waiting[-1].start < entity.end:
@@ -43,13 +47,15 @@ def additions(found: Iterable[Entity], marked: Iterable[Marked], file_name: str)
             continue
         while around and around[-1].end <= entity.start:
             around.pop()
-        if around and (around[-1].end < entity.end or (around[-1].start, around[-1].end) == (entity.start, entity.end)):
-            if around[-1].label != entity.label or around[-1].end != entity.end:
-                report_unwritten(file_name, entity, f"it overlaps {around[-1].text!r}")
-            continue
-        around.append(entity)
-        added.append(entity)
-    return added
+        outer = around[-1] if around else None
+        if outer and (outer.end < entity.end or (outer.start, outer.end) == (entity.start, entity.end)):
+            if (outer.label, outer.end) != (entity.label, entity.end):
+                _report(file_name, entity, f"it overlaps {outer.text!r}")
+        elif has_place(entity):
+            around.append(entity)
+            yield entity
+        else:
+            _report(file_name, entity, "no element may stand at its place")
 
 
 def trimmed(found: Iterable[Entity]) -> Iterator[Entity]:
@@ -77,7 +83,7 @@ def as_result(document: Document, marked: Iterable[Marked]) -> Result:
     return Result(document, in_text_order(names))
 
 
-def report_unwritten(file_name: str, entity: Entity, reason: str) -> None:
+def _report(file_name: str, entity: Entity, reason: str) -> None:
     logger.warning("%s: %s %r is not marked in the file, because %s.", file_name, entity.label, entity.text, reason)
 
 
