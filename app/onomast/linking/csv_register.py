@@ -1,10 +1,8 @@
 """Reads a register from a table, as spreadsheets save it."""
 
-import csv
-import io
+import logging
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from onomast.errors import InputError
 from onomast.files import Source
@@ -12,8 +10,10 @@ from onomast.labels import standard_label
 from onomast.linking import facts, lexicon
 from onomast.linking.register import Entry, join
 from onomast.linking.spelling import fold, tidy
+from onomast.sheets import read_sheet
 
-_MAX_TITLE_ROWS = 50
+logger = logging.getLogger(__name__)
+
 # Headings without case, accents, spaces and punctuation. Where several columns match, the earlier pattern wins.
 _HEADINGS = {
     "id": (
@@ -48,7 +48,7 @@ _DESCRIPTION = re.compile(
 )
 _TYPES = {
     "PER": re.compile("pers(?:on(?:s|en|ne|nes)?|name|onen?name)?|people|persoon"),
-    "LOC": re.compile("place(?:s|name)?|ort(?:e|sname)?|lieux?|locations?|plaats(?:en)?|geografikum"),
+    "LOC": re.compile("place(?:s|name)?|ort(?:e|sname)?|lieux?|locations?|plaats(?:en)?|settlement|geografikum"),
     "ORG": re.compile("org(?:s|name|ani[sz]ation(?:s|en)?)?|institution(?:s|en)?|koe?rperschaft(?:en)?"),
 }
 _LIST_MARKS = re.compile(r"[|;\n]")
@@ -56,22 +56,29 @@ _LIST_MARKS = re.compile(r"[|;\n]")
 
 def read_entries(source: Source) -> Iterator[Entry]:
     """Rows that repeat an id add their names to it."""
-    rows, headings, columns = _find_header(source)
+    sheet = read_sheet(source, _rate_as_header)
+    if not _rate_as_header(sheet.header):
+        raise InputError(
+            f"{source.name} is not a register: it is not TEI, and no row of it names an id column and a name column. "
+            "Start the table with a row such as: id,name,type,variants"
+        )
+    headings = list(map(_heading, sheet.header))
+    columns = _columns(headings)
     variants = [at for at, heading in enumerate(headings) if _VARIANTS.search(heading)]
     descriptions = [at for at, heading in enumerate(headings) if _DESCRIPTION.match(heading)]
     default_label = _label_of_table(source, headings, columns)
-    entries: dict[tuple[str | None, str], Entry] = {}
-    for line, row in rows:
-        filled = [at for at, cell in enumerate(row) if cell]
-        if filled in ([], [0]) or len("".join(row)) == 1:
-            continue  # an empty row, a remark or a letter of the alphabet
-        if any(row[len(headings) :]):
-            raise source.fault(line, "the row has more cells than the header. Put names with a comma in quotes.")
-        row += [""] * (len(headings) - len(row))
+    entries: dict[tuple[str | None, str], list[Entry]] = {}
+    for line, written in sheet.rows:
+        row = [cell.strip() for cell in written]
+        if len("".join(row)) == 1:
+            continue  # a letter of the alphabet, as a heading
+        if not any(row[1:]):
+            logger.warning("%s, line %d: %r is left out, as it is not a whole entry.", source.name, line, row[0][:80])
+            continue
         cells = {role: tidy(row[at]) for role, at in columns.items()}
         if all(_heading(row[at]) == headings[at] for at in columns.values()):
             continue  # the header again
-        label = _label(cells.get("type", "")) or default_label
+        label = _label(cells.get("type", ""), default_label)
         names = [*_main_names(cells), *(name for at in variants for name in _split(row[at], label))]
         if not cells["id"] or not names:
             raise source.fault(line, f"the row has no {'name' if cells['id'] else 'id'}. Fill it in or delete the row.")
@@ -87,36 +94,13 @@ def read_entries(source: Source) -> Iterator[Entry]:
             sex=facts.sex(cells.get("sex", "")),
             uris=tuple(uri for cell in row if cell.startswith(("http://", "https://")) for uri in cell.split()),
         )
-        key = (label, entry.id)
-        entries[key] = join(entries[key], entry) if key in entries else entry
-    yield from entries.values()
+        entries.setdefault((label, entry.id), []).append(entry)
+    return map(join, entries.values())
 
 
-def _rows(source: Source, separator: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
-    text = io.StringIO(source.text, newline=None)
-    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=strict)
-    line = 1
-    try:
-        for row in reader:
-            yield line, [cell.strip() for cell in row]
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise source.fault(line, f"not a readable table ({error}). Look for a stray quotation mark.") from error
-
-
-def _find_header(source: Source) -> tuple[Iterator[tuple[int, list[str]]], list[str], dict[str, int]]:
-    """The first row that names an id and a name column under one of the usual separators, and the rows after it."""
-    for separator in ",;\t|":
-        for header_line, row in islice(_rows(source, separator, strict=False), _MAX_TITLE_ROWS):
-            headings = list(map(_heading, row))
-            columns = _columns(headings)
-            if "id" in columns and ("name" in columns or "surname" in columns):
-                rows = _rows(source, separator, strict=True)
-                return ((line, row) for line, row in rows if line > header_line), headings, columns
-    raise InputError(
-        f"{source.name} is not a register: it is not TEI, and no row of it names an id column and a name column. "
-        "Start the table with a row such as: id,name,type,variants"
-    )
+def _rate_as_header(cells: list[str]) -> int:
+    columns = _columns(list(map(_heading, cells)))
+    return len(columns) if "id" in columns and columns.keys() & {"name", "surname"} else 0
 
 
 def _heading(cell: str) -> str:
@@ -136,14 +120,15 @@ def _standard_type(word: str) -> str | None:
     return next((label for label, pattern in _TYPES.items() if pattern.fullmatch(word)), None)
 
 
-def _label(cell: str) -> str | None:
-    if lexicon.plain(cell) in lexicon.PLACE_KINDS:
-        return "LOC"
-    return _standard_type(fold(cell)) or standard_label(cell) or None
+def _label(cell: str, of_table: str | None) -> str | None:
+    """In a table of persons, "mythical" is a kind of person. In a mixed one, "ship" is a type of its own."""
+    if (label := _standard_type(fold(cell)) or standard_label(cell)) in _TYPES:
+        return label
+    return of_table or ("LOC" if lexicon.plain(cell) in lexicon.PLACE_KINDS else label or None)
 
 
 def _label_of_table(source: Source, headings: list[str], columns: dict[str, int]) -> str | None:
-    """For rows without a type: what the headings or else the file's name say, such as `Ortsname` or `orte.csv`."""
+    """What the headings or else the file's name say, such as `Ortsname` or `orte.csv`."""
     if "type" not in columns and columns.keys() & {"surname", "forename", "birth", "sex"}:
         return "PER"
     words = [headings[columns["name"]]] if "name" in columns else []

@@ -27,7 +27,9 @@ class Decision(NamedTuple):
     options: tuple[Entry, ...] = ()
 
 
-class _Mention(NamedTuple):
+class Mention(NamedTuple):
+    """`sex` is what a form of address before the name says."""
+
     label: str
     text: str
     sex: str | None = None
@@ -37,7 +39,7 @@ def decide(result: Result, register: Register, finder: Finder) -> list[Decision]
     """One decision for each entity. Names that the file has already linked count as evidence."""
     meta = result.document.meta
     language = str(meta.get("language") or "")[:2].lower()
-    mentions = [_mention(result.text, entity) for entity in result.entities]
+    mentions = [mention_of(result.text, entity) for entity in result.entities]
     matches = {one: finder.match(*one, language) for one in dict.fromkeys([*_correspondents(meta), *mentions])}
     reading = _Reading(facts.years(str(meta.get("date") or "")), matches)
     settled = set()
@@ -49,21 +51,21 @@ def decide(result: Result, register: Register, finder: Finder) -> list[Decision]
     return [decisions[mention] for mention in mentions]
 
 
-def _mention(text: str, entity: Entity) -> _Mention:
+def mention_of(text: str, entity: Entity) -> Mention:
     label = standard_label(entity.label)
     sex = sex_of_address(text[max(entity.start - _ADDRESS_LENGTH, 0) : entity.start]) if label == "PER" else None
-    return _Mention(label, entity.text, sex)
+    return Mention(label, entity.text, sex)
 
 
-def _correspondents(meta: Mapping[str, Any]) -> list[_Mention]:
+def _correspondents(meta: Mapping[str, Any]) -> list[Mention]:
     names = meta.get("correspondents")
-    return [_Mention("PER", str(name)) for name in names] if isinstance(names, list) else []
+    return [Mention("PER", str(name)) for name in names] if isinstance(names, list) else []
 
 
 class _Reading:
     """Who and what one document has named so far. Full names are read before the short ones that lean on them."""
 
-    def __init__(self, years: list[int], matches: dict[_Mention, Match]) -> None:
+    def __init__(self, years: list[int], matches: dict[Mention, Match]) -> None:
         self._years = years
         self._matches = matches
         self._named: set[Entry] = set()
@@ -74,12 +76,12 @@ class _Reading:
             key for one, match in matches.items() if one.label == "PER" for key in (*match.parts, *match.short_keys)
         }
 
-    def learn_linked(self, mention: _Mention, entry: Entry) -> None:
+    def learn_linked(self, mention: Mention, entry: Entry) -> None:
         match = self._matches[mention]
         is_its_name = any(candidate.entry is entry for candidate in match.candidates)
         self._learn(mention, Decision(entry), by_short_form=is_its_name and match.sex != "female")
 
-    def decide_all(self, settled: set[_Mention]) -> dict[_Mention, Decision]:
+    def decide_all(self, settled: set[Mention]) -> dict[Mention, Decision]:
         decisions = {}
         for mention, match in sorted(self._matches.items(), key=lambda item: _reading_order(item[1])):
             decision = self._decide_short(mention, match) if match.short_keys else self._choose(match)
@@ -89,7 +91,7 @@ class _Reading:
                 self._learn(mention, decision, by_short_form=match.sex == "male" and decision.entry is not None)
         return decisions
 
-    def _learn(self, mention: _Mention, decision: Decision, by_short_form: bool) -> None:
+    def _learn(self, mention: Mention, decision: Decision, by_short_form: bool) -> None:
         match = self._matches[mention]
         sure = [candidate.entry for candidate in match.candidates[:_MAX_BEARERS] if candidate.fit is Fit.SURE]
         bearers: Sequence[Entry | None] = [decision.entry] if decision.entry else sure or [None]
@@ -102,7 +104,7 @@ class _Reading:
             for key in (*match.parts, *match.short_keys):
                 self._by_beginning[mention.label, key[:_MIN_ABBREVIATION]][key, decision.entry] = None
 
-    def _decide_short(self, mention: _Mention, match: Match) -> Decision:
+    def _decide_short(self, mention: Mention, match: Match) -> Decision:
         known = next(filter(None, (self._bearers.get((mention.label, key)) for key in match.short_keys)), {})
         bearers = list(dict.fromkeys(one for one, sex in known if not (sex and match.sex and sex != match.sex)))
         own = self._choose(match, is_short=True)
@@ -138,7 +140,7 @@ class _Reading:
             candidate.entry in self._named and candidate.entry.label != "PER"
         )
 
-    def _expand(self, mention: _Mention) -> Decision:
+    def _expand(self, mention: Mention) -> Decision:
         """ "Humb." stands for the one linked name in the document that begins so."""
         text = tidy(mention.text)
         if not text.endswith(".") or not text[:-1].isalpha():

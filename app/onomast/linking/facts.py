@@ -4,11 +4,15 @@ import re
 from typing import NamedTuple
 
 _YEAR = re.compile(r"(?<!\d)\d{4}(?=(?:\d{4})?(?!\d))")
-_EARLY_YEAR = re.compile(r"(?<![\d./])\d{1,3}(?![\d./]|th|st|nd|rd)")
+# One or two digits are a year only alone or with their era: not in "May 3" or "21-7-14".
+_ERA = r" ?(?:[vn]\. ?(?:Chr|u)|B\.?C|A\.?D|a[vp]r?\. ?J)"
+_EARLY_YEAR = re.compile(rf"(?<!\d)\d{{3}}(?!\d)|(?<![\d./])\d\d?(?={_ERA})|^\d\d?$")
+_LAST_YEAR = 2200  # higher numbers are of another calendar, or a spreadsheet's count of days
 _BEFORE_CHRIST = re.compile(r"^-\d|\bv\.? ?(?:Chr|u\. ?Z)|\bB\.?C|\bav\.? J", re.IGNORECASE)
 _BEFORE = re.compile(r"\b(?:vor|before|avant|ante)\b", re.IGNORECASE)
 _AFTER = re.compile(r"\b(?:nach|after|après|post)\b(?! Chr)", re.IGNORECASE)
 _ABOUT = re.compile(r"\b(?:ca?|um|circa|about|vers)\b|[?~]", re.IGNORECASE)
+ACTIVE = "fl. "
 _SEXES = {
     "male": ("m", "male", "männlich", "mann", "man", "masculin", "homme", "1"),
     "female": ("f", "w", "female", "weiblich", "frau", "woman", "féminin", "femme", "2"),
@@ -28,7 +32,8 @@ def years(text: str) -> list[int]:
     if not text:
         return []
     found = _YEAR.findall(text) or _EARLY_YEAR.findall(text)[-1:]
-    return [-int(year) if _BEFORE_CHRIST.search(text) else int(year) for year in found]
+    sign = -1 if _BEFORE_CHRIST.search(text) else 1
+    return [sign * int(year) for year in found if int(year) <= _LAST_YEAR]
 
 
 def life(birth: str, death: str, active: str = "") -> Life:
@@ -39,7 +44,11 @@ def life(birth: str, death: str, active: str = "") -> Life:
     if known := births + deaths + on_record:
         born = min(known) - (100 if deaths else _UNRECORDED) if born is None else born
         died = max(known) + (100 if births else _UNRECORDED) if died is None else died
-    return Life(f"{_shown(birth, births)}–{_shown(death, deaths)}" if births or deaths else active, born, died)
+    return Life(
+        f"{_shown(birth, births)}–{_shown(death, deaths)}" if births or deaths else active and ACTIVE + active,
+        born,
+        died,
+    )
 
 
 def sex(value: str) -> str | None:

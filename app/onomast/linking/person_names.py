@@ -9,19 +9,20 @@ from onomast.linking.spelling import WORD, fold, spelling_key, without_possessiv
 
 _TOKEN = re.compile(rf"({WORD.pattern})([.'’ʼ]?)")
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-_RUN_TOGETHER = re.compile(r"\b(v[ao]n|de[rn]?)(?=[A-Z])")
+_RUN_TOGETHER = re.compile(r"(?:(?<=[a-z])|\b)(?:v[ao]n|v)(?=[A-Z][a-z])|(?<=[A-Za-z])(?<!Mc)(?<!Mac)(?=[A-Z][a-z])")
 _PREFIX = re.compile(r"\b(?:(Ma?c) (?=[A-Z])|(O)['’ʼ](?=[A-Z]))")
 _SHORT_GENERATION = re.compile(r"\bd\. ?([JÄ])\.")
+_CONTRACTION = re.compile(r"[A-Z][b-df-hj-np-tv-xz]{1,2}")
 _ORDINAL = re.compile(r"(?=.)X{0,3}(?:IX|IV|V?I{0,3})")
 _ADDRESS = re.compile(
-    r"(?:\b(?:(?P<female>Frau|Fräulein|Frl\.?|Mrs\.?|Ms\.?|Miss|Lady|Madame|Mme\.?|Mademoiselle|Mlle\.?|Mevrouw|Gräfin"
+    r"(?:\b(?:(?P<female>Frau|Fräulein|Frl[.:]?|Mrs\.?|Ms\.?|Miss|Lady|Madame|Mme\.?|Mademoiselle|Mlle\.?|Mevrouw|Gräfin"
     r"|Baronin|(?:(?m:^)Liebe|[Mm]eine liebe))|Herrn?|Hrn?\.|Mr\.?|Sir|Lord|Monsieur|Graf|Baron|Lieber|[Mm]ein lieber)"
     r"(?:\s(?:Dr\.?|Prof\.?|Professor|von|v\.|van|de))*)\s\Z"
 )
 
 
 class Word(NamedTuple):
-    """`kind` is "name", "initial", "short" (a name cut off by a dot), "title", "particle" or "mark"."""
+    """`kind` is "name", "initial", "short" ("Alex.", "Wm"), "title", "particle" or "mark"."""
 
     written: str
     small: str
@@ -48,18 +49,25 @@ def _word(written: str, after: str) -> Word:
         return Word(written + after, written.casefold(), lexicon.GENERATIONS[plain], "mark")
     elif _ORDINAL.fullmatch(written):
         return Word(written + after, written.casefold(), written, "mark")
-    elif plain in lexicon.TITLES or (len(plain) > 7 and plain.endswith(lexicon.TITLE_ENDINGS)):
+    elif _title(plain):
         kind = "title"
     else:
-        kind = "short" if after == "." else "name"
+        kind = "short" if after == "." or _CONTRACTION.fullmatch(written) else "name"
     return Word(written + after, written.casefold(), spelling_key(written), kind)
+
+
+def _title(plain: str) -> str:
+    """ "male", "female" or "neutral" for a title, also in the genitive; else the empty string."""
+    stem = plain.removesuffix("s") if len(plain) > 4 else plain
+    is_compound = len(stem) > 7 and stem.endswith(lexicon.TITLE_ENDINGS)
+    return lexicon.TITLES.get(plain) or lexicon.TITLES.get(stem) or ("neutral" if is_compound else "")
 
 
 def words_of(text: str) -> list[Word]:
     """Without what stands in brackets, unless that is a mark or all there is."""
     if not text.replace(" ", "").isalpha() or not text.istitle() or "Mc " in text or "Mac " in text:
         text = _SHORT_GENERATION.sub(lambda match: "jun." if match[1] == "J" else "sen.", without_possessive(text))
-        text = _PREFIX.sub(r"\1\2", _RUN_TOGETHER.sub(r"\1 ", text))
+        text = _PREFIX.sub(r"\1\2", _RUN_TOGETHER.sub(r" \g<0> ", text))
         text = _BRACKETS.sub(_unbracketed, text)
     words = [_word(written, after) for written, after in _TOKEN.findall(text)]
     for index, word in enumerate(words[1:], 1):
@@ -86,7 +94,10 @@ def parse_mention(text: str) -> PersonName:
     words = words[: next((i for i, word in enumerate(words) if i and _describes(word)), len(words))]
     surname = next((word for word in reversed(words) if word.kind != "mark"), words[0] if words else None)
     after_comma = words_of(rest) if comma else []
-    if len(words) > 1 and any(word.kind == "title" or word.written.islower() for word in after_comma[:1]):
+    if [word.kind for word in after_comma[:2]] == ["title", "particle"] and _name(after_comma).sex:
+        return _name([*words, *after_comma], keep=surname)  # "Ludwig IV., König von Frankreich"
+    is_inverted = len(words) == 1 and not any(map(_describes, after_comma))
+    if not is_inverted and any(word.kind == "title" or word.written.islower() for word in after_comma[:1]):
         after_comma = [word for word in after_comma if word.kind == "mark"]  # "Karl Meier, Maler in Ulm"
     return _name([*after_comma, *words], keep=surname)
 
@@ -97,6 +108,13 @@ def parse_entry_name(text: str) -> tuple[PersonName, PersonName]:
         text = _BRACKETS.sub(_unbracketed, text)
     surname, comma, forenames = text.partition(",")
     words, rest = words_of(surname), words_of(forenames)
+    if (
+        not comma
+        and len(words) > 1
+        and lexicon.plain(words[0].small) in lexicon.RELATIONS
+        and words[1].kind == "particle"
+    ):
+        words = words[:1]  # "Schwester von Karl Meier" is not called Meier
     if not comma or (len(words) > 1 and rest and rest[0].kind in ("title", "mark")):
         start = surname_start(words)
         words, rest = words[start:], words[:start] + [word for word in rest if word.kind in ("title", "mark")]
@@ -115,10 +133,40 @@ def surname_start(words: list[Word]) -> int:
     return names[-1] if names else 0
 
 
+def inverted(text: str) -> str:
+    """As an index files it: "Dr. Jacoba van Heemskerck" gives "Heemskerck, Jacoba van"."""
+    text = _RUN_TOGETHER.sub(r" \g<0> ", without_possessive(text))
+    main, _, rest = text.partition(",")
+    if len(parse_mention(text).words) == len(parse_mention(main).words) or not rest.strip():
+        text = main  # what follows the comma describes
+    tokens = [(token, words[-1]) for token in text.split() if (words := words_of(token))]
+    if "," in text or not tokens or any(word.kind == "mark" and word.key.isupper() for word in words_of(text)):
+        return " ".join(text.split())
+    tokens = [
+        (token, word)
+        for token, word in tokens[:-1]
+        if word.kind == "particle" or (word.kind != "title" and not token.islower())
+    ] + tokens[-1:]
+    start = surname_start([word for _, word in tokens])
+    if tokens[start][1].kind == "initial":
+        return " ".join(token for token, _ in tokens)
+    while start and tokens[start - 1][1].kind == "particle" and tokens[start - 1][0].istitle():
+        start -= 1  # Le Fauconnier
+    while start + 1 < len(tokens) and tokens[start][1].kind == "particle" and tokens[start][0].islower():
+        start += 1
+    surname, forenames = (" ".join(token for token, _ in part) for part in (tokens[start:], tokens[:start]))
+    return ", ".join(filter(None, (surname.rstrip(".:;!?") if tokens[-1][1].kind != "mark" else surname, forenames)))
+
+
 def sex_of_address(before: str) -> str | None:
     """What the form of address at the end of a text says of the name that follows."""
     match = _ADDRESS.search(before)
     return match and ("female" if match["female"] else "male")
+
+
+def female_address(text: str) -> str:
+    """The first word of a text that addresses a woman, such as "Frau", if there is one."""
+    return next((word.written for word in words_of(text) if _title(lexicon.plain(word.small)) == "female"), "")
 
 
 def sex_of_forename(word: Word) -> str | None:
@@ -140,6 +188,6 @@ def _name(words: list[Word], keep: Word | None = None) -> PersonName:
         elif word.kind == "mark":
             marks.append(word.key)
         elif word.kind == "title":
-            titles.append(lexicon.TITLES.get(lexicon.plain(word.small), "neutral"))
+            titles.append(_title(lexicon.plain(word.small)))
     sex = next((title for title in titles if title != "neutral"), None)
     return PersonName(tuple(naming), frozenset(marks), sex, bool(titles))

@@ -21,6 +21,9 @@ _MAX_WORDS = 12
 _CROWD = 24
 # The spelling of the surname outweighs all that the forenames can cost.
 _SPELLING_COST = 100
+_SAME_SOUND, _INFLECTED, _MISSPELT = 1, 2, 3
+# Forenames that cost less than this are written out, and agree.
+_FORENAME_IN_FULL = 4
 
 
 class _Person:
@@ -29,8 +32,8 @@ class _Person:
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
         self.names = [parse_entry_name(name) for name in entry.names]
-        self.surnames = [surname.words for surname, _ in self.names if surname.words]
-        self.forenames = [forenames.words for _, forenames in self.names if forenames.words]
+        self.surnames = list(dict.fromkeys(surname.words for surname, _ in self.names if surname.words))
+        self.forenames = list(dict.fromkeys(forenames.words for _, forenames in self.names if forenames.words))
 
     @cached_property
     def marks(self) -> frozenset[str]:
@@ -42,7 +45,6 @@ class _Person:
         by_forename = (sex_of_forename(words[0]) for words in self.forenames if words[0].kind == "name")
         return self.entry.sex or next(filter(None, (*by_title, *by_forename)), None)
 
-    @cached_property
     def tags(self) -> frozenset[str]:
         """Shares a member with `_tags` of every word that is one of the names or stands for one."""
         words = [word for part in (*self.surnames, *self.forenames) for word in part]
@@ -54,6 +56,7 @@ class PersonMatcher:
     def __init__(self) -> None:
         self._by_surname: dict[str, list[_Person]] = {}
         self._by_forename: dict[str, list[_Person]] = defaultdict(list)
+        self._crowds: dict[str, dict[str, list[_Person]]] = {}
         self._neighbours = Neighbours()
 
     def add(self, entry: Entry) -> None:
@@ -62,6 +65,8 @@ class PersonMatcher:
             if key not in self._by_surname:
                 self._neighbours.add(key)
             self._by_surname.setdefault(key, []).append(person)
+            if key in self._crowds:
+                _file_by_tags(self._crowds[key], [person])
         for key in {word.key for words in person.forenames for word in words if word.kind != "initial"}:
             self._by_forename[key].append(person)
 
@@ -92,34 +97,41 @@ class PersonMatcher:
         return Match(found, parts=tuple(parts), sex=name.sex or sex_of_forename(name.words[0]))
 
     def _by_surnames(self, name: PersonName, language: str) -> list[Candidate]:
-        """Tries each word as the surname: as it stands, then as an inflected form, then as a misspelling."""
+        """Tries each word as the surname: as it sounds, then as an inflected form, then as a misspelling."""
         candidates: list[Candidate] = []
-        positions = [index for index, word in enumerate(name.words) if word.kind != "initial"]
-        for grade in (1, 2, 3):
-            for index in positions:
-                word, rest = name.words[index], name.words[:index] + name.words[index + 1 :]
-                keys = [word.key] if grade == 1 else _stem_keys(word, language) if grade == 2 else self._near(word)
-                for key in keys:
-                    for person in self._bearers(key, rest):
-                        for fit, cost in _fits(person, name, index, key):
-                            if grade == 3 and not is_misspelling(word.key, key, supported=bool(rest) and cost < 2):
-                                fit = Fit.DOUBTFUL
-                            literal = any(word.small == other.small for words in person.surnames for other in words)
-                            candidates.append(Candidate(person.entry, fit, cost + _SPELLING_COST * (grade - literal)))
+        for grade in (_SAME_SOUND, _INFLECTED, _MISSPELT):
+            for index, word in enumerate(name.words):
+                for key in self._keys(word, grade, language) if word.kind != "initial" else ():
+                    candidates += self._with_surname(name, index, key, grade)
             if any_sure(candidates):
                 break
         return candidates
 
-    def _near(self, word: Word) -> list[str]:
-        is_known = word.key in self._by_surname or word.key in lexicon.COMMON_FORENAMES or word.kind == "title"
-        return [] if is_known else self._neighbours.of(word.key)
+    def _keys(self, word: Word, grade: int, language: str) -> list[str]:
+        if grade == _MISSPELT:
+            is_known = word.key in self._by_surname or word.key in lexicon.COMMON_FORENAMES or word.kind == "title"
+            return [] if is_known else self._neighbours.of(word.key)
+        return _stem_keys(word, language) if grade == _INFLECTED else [word.key]
+
+    def _with_surname(self, name: PersonName, index: int, key: str, grade: int) -> Iterator[Candidate]:
+        word, rest = name.words[index], name.words[:index] + name.words[index + 1 :]
+        is_slip = grade != _MISSPELT or is_misspelling(word.key, key)
+        if not is_slip and not (rest and is_misspelling(word.key, key, supported=True)):
+            return
+        for person in self._bearers(key, rest):
+            is_literal = any(word.small == own.small for words in person.surnames for own in words)
+            for fit, cost in _fits(person, name, index, key):
+                if is_slip or cost < _FORENAME_IN_FULL:
+                    yield Candidate(person.entry, fit, cost + _SPELLING_COST * (grade - is_literal))
 
     def _bearers(self, key: str, rest: Sequence[Word]) -> list[_Person]:
         persons = self._by_surname.get(key, [])
         if len(persons) <= _CROWD or not rest:
             return persons
-        tags = frozenset().union(*map(_tags, rest))
-        return [person for person in persons if not tags.isdisjoint(person.tags)]
+        if key not in self._crowds:
+            self._crowds[key] = _file_by_tags({}, persons)
+        tags = sorted({tag for word in rest for tag in _tags(word)})
+        return list(dict.fromkeys(person for tag in tags for person in self._crowds[key].get(tag, ())))
 
     def _by_forenames(self, name: PersonName, language: str) -> list[Candidate]:
         """ "Jacoba", "Marie Antoinette", "Friedrich II."."""
@@ -145,6 +157,13 @@ class PersonMatcher:
         return candidates
 
 
+def _file_by_tags(by_tag: dict[str, list[_Person]], persons: list[_Person]) -> dict[str, list[_Person]]:
+    for person in persons:
+        for tag in person.tags():
+            by_tag.setdefault(tag, []).append(person)
+    return by_tag
+
+
 def _fits(person: _Person, name: PersonName, index: int, key: str) -> Iterator[tuple[Fit, int]]:
     """How well the other words of a mention suit a person, if the word at `index` is the surname `key`."""
     if _contradicts(name.sex, person.sex) or (name.marks and person.marks and name.marks != person.marks):
@@ -165,9 +184,9 @@ def _fits(person: _Person, name: PersonName, index: int, key: str) -> Iterator[t
             yield max(floor, Fit.SURE if others or key == keys[0] else Fit.PARTIAL), extra
         elif not person.forenames:
             yield Fit.DOUBTFUL, extra
-        for forenames in person.forenames if rest else ():
+        for variant, forenames in enumerate(person.forenames if rest else ()):
             if found := _fit_forenames([word for _, word in rest], forenames, inverted=rest[-1][0] > index):
-                yield max(floor, found[0]), extra + found[1]
+                yield max(floor, found[0]), extra + 2 * found[1] + bool(variant)
 
 
 def _needs_more(name: PersonName, person: _Person) -> bool:
@@ -196,7 +215,9 @@ def _fit_forenames(words: list[Word], forenames: tuple[Word, ...], inverted: boo
         return Fit.SURE, cost + (forenames[0] in unused) + (in_full and bool(unused))
     if inverted or (unused and any(word.kind != "name" or word.key in lexicon.COMMON_FORENAMES for word in strangers)):
         return None
-    return (Fit.DOUBTFUL if unused else Fit.SURE), cost + 3
+    # More forenames may follow those in the register, but a forename before them often marks a relative.
+    leads = strangers[0] is words[0] and (words[0].kind != "name" or words[0].key in lexicon.COMMON_FORENAMES)
+    return (Fit.DOUBTFUL if unused or leads else Fit.SURE), cost + 3
 
 
 def _forename_cost(word: Word, own: Word) -> int | None:
@@ -204,7 +225,7 @@ def _forename_cost(word: Word, own: Word) -> int | None:
         return None if _letters(word).isdisjoint(_letters(own)) else 2
     if word.key == own.key:
         return 0
-    if any(short.kind == "short" and full.key.startswith(short.key) for short, full in ((word, own), (own, word))):
+    if any(_abbreviates(*pair) for pair in ((word, own), (own, word))):
         return 2
     if _forename_key(word) == _forename_key(own):
         return 1
@@ -212,6 +233,14 @@ def _forename_cost(word: Word, own: Word) -> int | None:
         return None
     is_other_sex = word.key[:-1] == own.key or word.key == own.key[:-1]  # Jacob and Jacoba
     return 2 if not is_other_sex and is_misspelling(word.key, own.key, supported=True) else None
+
+
+def _abbreviates(short: Word, full: Word) -> bool:
+    """ "Joh." is cut off, "Wm" and "Fz" are drawn together."""
+    is_contraction = len(short.small) == 2 and short.small == full.small[0] + full.small[-1]
+    return short.kind == "short" and (
+        is_contraction or full.key.startswith(short.key) or full.small.startswith(short.small)
+    )
 
 
 def _is_among(word: Word, keys: list[str]) -> bool:

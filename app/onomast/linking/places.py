@@ -18,13 +18,14 @@ from onomast.linking.spelling import (
     without_possessive,
 )
 
-_ADDITION = re.compile(r"\s[(\[]|[,/]")
+_ADDITION = re.compile(r"\s[(\[]|,|(?<!\b[ai])(?<!\b[ai]\.)/")
 _BRACKETED_ADDITION = re.compile(r"\s[(\[]")
 _POSTAL_DISTRICT = re.compile(r"(?<=[a-z]{3}) (?:[NS]\.? ?[OW]|[NSOWC])\.? ?\d{0,2}\.?$")
 _AGREEMENT = re.compile(r"(?<=...)(?:e[mnrs]?|s)$")
 _COMPOUND = re.compile(r"(?<=...)(?:kette|gebirges?|flu(?:ss|ß)(?:es)?|stroms?|inseln?)$")
-_ADJECTIVE = re.compile(r"(?<=....)(?:er(?:s|n|in)?|i?sche?[mnrs]?|ese|i?ans?|(?:ai|ie|ée)n(?:n?e)?s?|[ao]ise?s?)$")
+_ADJECTIVE = re.compile(r"(?<=....)(?:er(?:s|n|in)?|i?sche?[mnrs]?|ish|ese|i?ans?|(?:ai|ie|ée)n(?:n?e)?s?|[ao]ise?s?)$")
 _NOUN_ENDINGS = ("", "e", "a", "en", "ia", "ien")
+_COUNTRY_ENDINGS = ("land", "and", "ei", "ik")
 
 
 class _Name(NamedTuple):
@@ -132,11 +133,11 @@ class PlaceMatcher:
                 return found
         candidates = [Candidate(entry, Fit.PARTIAL) for entry in self._by_first_half.get(name.core, ())]
         for key in dict.fromkeys((name.whole, name.core)):
-            for near in self._neighbours.of(key):
-                for known in self._by_key[near]:
-                    if found_one := _candidate(name, known, is_whole=key != name.core):
-                        is_sure = is_misspelling(key, near) and _words_agree(name, known.name)
-                        candidates.append(found_one._replace(fit=found_one.fit if is_sure else Fit.DOUBTFUL, cost=0))
+            near = (other for other in self._neighbours.of(key) if is_misspelling(key, other))
+            for known in (known for other in near for known in self._by_key[other]):
+                is_same = name.kinds == known.name.kinds and _words_agree(name, known.name)
+                if is_same and (candidate := _candidate(name, known, is_whole=key != name.core)):
+                    candidates.append(candidate._replace(cost=0))
         return candidates
 
     def _stems(self, name: _Name, language: str) -> Iterator[list[str]]:
@@ -148,7 +149,8 @@ class PlaceMatcher:
                 yield [word[: match.start()]]
             if match := _ADJECTIVE.search(word):
                 stem = word[: match.start()]
-                yield [stem + ending for ending in _NOUN_ENDINGS] + ([f"{stem[:-1]}en"] if stem[-1] == "n" else [])
+                endings = _NOUN_ENDINGS + (_COUNTRY_ENDINGS if match[0].startswith("is") else ())
+                yield [stem + ending for ending in endings] + ([f"{stem[:-1]}en"] if stem[-1] == "n" else [])
 
     def _named(self, name: _Name, keys: set[str]) -> Iterator[Candidate]:
         for key in sorted(keys):
@@ -167,6 +169,8 @@ def _candidate(name: _Name, known: _Known, is_whole: bool) -> Candidate | None:
             return None
         described = WORD.findall(fold(known.entry.description))
         fit = Fit.SURE if name.addition[-1] in described else Fit.DOUBTFUL
+    if known.is_variant and own.kinds and not name.kinds and not is_whole:
+        fit = max(fit, Fit.PARTIAL)  # "France" is not Mauritius, once called "Île de France"
     cost = 2 * (name.kinds != own.kinds) + (name.literal != own.literal) * 4 + known.is_variant
     return Candidate(known.entry, fit, cost)
 

@@ -11,7 +11,7 @@ from onomast.linking.register import Entry, Register
 
 
 def read_register(sources: Iterable[Source | Path | str]) -> Register:
-    """One register from TEI and CSV files. A folder stands for the `.xml`, `.csv` and `.tsv` files in it."""
+    """One register from TEI and CSV files. A folder stands for the XML files and tables in it."""
     entries: list[Entry] = []
     for source in sources:
         found = _entries(source) if isinstance(source, Source) else _entries_at(Path(source))
@@ -27,7 +27,7 @@ def read_register(sources: Iterable[Source | Path | str]) -> Register:
 def _entries_at(path: Path) -> list[Entry]:
     if not path.is_dir():
         return _entries(Source.open(path))
-    files = (file for file in sorted(path.rglob("[!.]*")) if file.suffix.lower() in (".xml", ".csv", ".tsv"))
+    files = (file for file in sorted(path.rglob("[!.~]*")) if file.suffix.lower() in (".xml", ".csv", ".tsv", ".xlsx"))
     return [entry for file in files for entry in _entries(Source.open(file, str(file.relative_to(path))))]
 
 

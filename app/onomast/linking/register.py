@@ -1,7 +1,7 @@
 """A project's own list of persons, places and organisations."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 _SCHEME = re.compile(r"^https?://(?:www\.|sws\.)?")
@@ -33,11 +33,10 @@ class Register:
     """Entries that repeat an id and a name, as the lists in the back of several letters do, are joined."""
 
     def __init__(self, entries: Iterable[Entry]) -> None:
-        joined: dict[tuple[str | None, str, str], Entry] = {}
+        repeats: dict[tuple[str | None, str, str], list[Entry]] = {}
         for entry in entries:
-            key = (entry.label, entry.id, entry.name)
-            joined[key] = join(joined[key], entry) if key in joined else entry
-        self._entries = list(joined.values())
+            repeats.setdefault((entry.label, entry.id, entry.name), []).append(entry)
+        self._entries = list(map(join, repeats.values()))
         self._by_pointer = {(entry.label, _address(uri)): entry for entry in self._entries for uri in entry.uris}
         self._by_pointer |= {(entry.label, _address(entry.id)): entry for entry in self._entries}
 
@@ -47,7 +46,7 @@ class Register:
     def __len__(self) -> int:
         return len(self._entries)
 
-    def resolve(self, pointer: str, label: str) -> Entry | None:
+    def _resolve(self, pointer: str, label: str) -> Entry | None:
         """The entry meant by `P1`, `#P1`, `persons.xml#P1`, `psn:P1`, a URI ending in the id, or an authority URI."""
         address = _address(pointer)
         keys = [address]
@@ -61,20 +60,20 @@ class Register:
         """The entries that a `ref` points to. It may hold several pointers, to one entry or to several."""
         if entry := self._by_pointer.get((label, ref)) or self._by_pointer.get((None, ref)):
             return [entry]
-        return list(dict.fromkeys(filter(None, (self.resolve(pointer, label) for pointer in ref.split()))))
+        return list(dict.fromkeys(filter(None, (self._resolve(pointer, label) for pointer in ref.split()))))
 
 
-def join(entry: Entry, other: Entry) -> Entry:
-    """One entry with the names of both, and the facts of the first where it has them."""
+def join(entries: Sequence[Entry]) -> Entry:
+    """One entry with the names of all, and each fact from the first that has it."""
+    if len(entries) == 1:
+        return entries[0]
+    dated = next((entry for entry in entries if entry.life), entries[0])
     return replace(
-        entry,
-        names=tuple(dict.fromkeys(entry.names + other.names)),
-        description=entry.description or other.description,
-        life=entry.life or other.life,
-        born=entry.born or other.born,
-        died=entry.died or other.died,
-        sex=entry.sex or other.sex,
-        uris=tuple(dict.fromkeys(entry.uris + other.uris)),
+        dated,
+        names=tuple(dict.fromkeys(name for entry in entries for name in entry.names)),
+        description=next((entry.description for entry in entries if entry.description), ""),
+        sex=next((entry.sex for entry in entries if entry.sex), None),
+        uris=tuple(dict.fromkeys(uri for entry in entries for uri in entry.uris)),
     )
 
 

@@ -16,16 +16,18 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "æ": "ae", "œ": "oe", "đ": "d", "ð": "d", "þ": "th", "ı": "i", "ꝛ": "r"})
 
 _SOUNDS = {
-    "ae": "a", "oe": "o", "ue": "u", "ou": "u", "ie": "i", "ai": "ei", "ay": "ei", "y": "i", "j": "i",
+    "ae": "a", "oe": "o", "ue": "u", "ou": "u", "ai": "ei", "ay": "ei", "y": "i", "j": "i",
     "sch": "sh", "ch": "ch", "ph": "f", "th": "t", "dt": "t", "bh": "b", "dh": "d", "gh": "g", "kh": "k", "rh": "r",
     "ce": "se", "ci": "si", "cy": "si", "cz": "s", "c": "k", "q": "k", "x": "ks", "tz": "s", "z": "s", "w": "v",
 }  # fmt: skip
 _SOUND = re.compile("|".join(sorted(_SOUNDS, key=len, reverse=True)))
-_SILENT = re.compile(r"(?<=[aeiou])h(?![aeiou])|([^\W\d])(?=\1)")
+_SILENT = re.compile(r"(?<=[aeiou])h(?![aeiou])|(?<=i)e|([^\W\d])(?=\1)")
+_DOUBLE_CONSONANT = re.compile(r"([^\W\daeou])(?=\1)")
 
 # Slips of the pen, the ear or text recognition, as letters of spelling keys.
 _SLIPS = {frozenset(pair) for pair in ("nu", "mn", "fs", "fv", "uv", "il", "dt", "bp", "gk", "ke", "i1", "l1", "o0")}
 _DISTINCT_ENDS = re.compile(r"(?:berg|burg|berger|burger|berge)$")
+_COMMON_END = re.compile(r"(?:b[eu]rg(?:er)?|dorf|land|man|hausen|heim|stat|bach|feld|stein|vald|ton|vile)$")
 MIN_NEAR_LENGTH = 5
 
 _LATIN_CASES = (("i", "us"), ("o", "us"), ("um", "us"), ("i", "um"), ("o", "um"), ("ae", "a"), ("am", "a"))
@@ -52,7 +54,10 @@ def fold(text: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def spelling_key(word: str) -> str:
     """The same for spellings that sound alike: Cöln and Köln, Göthe and Goethe, Sluiters and Sluyters."""
-    return _SILENT.sub("", _SOUND.sub(lambda match: _SOUNDS[match[0]], fold(word)))
+    sounds = _SOUND.sub(lambda match: _SOUNDS[match[0]], fold(word))
+    key = _SILENT.sub("", sounds)
+    # In short words the length of the vowel tells names apart: Linz and Lienz, Bonn and Bohn.
+    return key if len(key) > 4 else _DOUBLE_CONSONANT.sub("", sounds)
 
 
 def uninflected(word: str, language: str = "") -> Iterator[str]:
@@ -84,6 +89,8 @@ def is_misspelling(key: str, other: str, supported: bool = False) -> bool:
         return (length >= 6 or supported) and not any(map(str.isdigit, key[-1] + other[-1]))
     if edit.src_pos == 0 or not (key + other).isalpha():
         return False
+    if (end := _COMMON_END.search(key)) and other.endswith(end[0]) and length - len(end[0]) < 6 and not supported:
+        return False  # only the first part tells Salzburg from Sulzburg
     return length >= (6 if supported else 8)
 
 

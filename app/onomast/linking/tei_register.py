@@ -1,5 +1,6 @@
 """Reads the entries of TEI `listPerson`, `listPlace` and `listOrg`, wherever in a file they stand."""
 
+import logging
 import re
 from collections.abc import Container, Iterator
 
@@ -9,6 +10,8 @@ from onomast.labels import standard_label
 from onomast.linking import facts
 from onomast.linking.register import Entry
 from onomast.linking.spelling import tidy
+
+logger = logging.getLogger(__name__)
 
 # Carries an id that XML does not allow as `xml:id`, in the registers that Onomast writes.
 OWN_ID_TYPE = "register-id"
@@ -30,9 +33,12 @@ _URI = re.compile(r"https?://\S+")
 
 def read_entries(source: Source) -> Iterator[Entry]:
     root = XmlFile(source).root
+    without_id = []
     for element, label in _entry_elements(root):
-        names = _names(element, label)
-        if names and (entry_id := _id(element)):
+        names, entry_id = _names(element, label), _id(element)
+        if names and not entry_id:
+            without_id.append(element)
+        elif names:
             life = facts.life(_date(element, "birth"), _date(element, "death"), _date(element, "floruit"))
             yield Entry(
                 entry_id,
@@ -45,6 +51,9 @@ def read_entries(source: Source) -> Iterator[Entry]:
                 sex=_sex(element),
                 uris=_uris(element),
             )
+    if without_id:
+        line, count = without_id[0].line, len(without_id)
+        logger.warning("%s, line %d: entries without an xml:id are left out (%d in all).", source.name, line, count)
 
 
 def _entry_elements(root: Element) -> Iterator[tuple[Element, str]]:
