@@ -1,17 +1,15 @@
 """Runs trials over the gold documents."""
 
 import logging
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
 from onomast.annotator import Annotator
-from onomast.document import Document, Recogniser, Result
+from onomast.document import Document, Result
 from onomast.formats import FormatOptions
 from onomast.inputs import read_all
 from onomast_eval.held_out import held_out
-from onomast_eval.kept_replies import KeptReplies
 from onomast_eval.reports.wording import plural
 from onomast_eval.trials import Trial
 
@@ -22,13 +20,12 @@ _log = logging.getLogger(__name__)
 
 
 class Runner:
-    """`examples` replace the profiles' example files. `replies` counts the `new` and the `kept` ones."""
+    """`examples` replace the profiles' example files."""
 
     def __init__(self, gold: Iterable[Result], examples: Sequence[Path] = ()) -> None:
         self._documents = [_blind(result.document) for result in gold]
         self._examples = tuple(examples)
         self._pools: dict[tuple[Path, ...], list[Result]] = {}
-        self.replies: Counter[str] = Counter()
 
     def run(self, trials: Sequence[Trial], on_progress: OnProgress = lambda *_: None) -> dict[str, list[Result]]:
         """The results by trial name. `on_progress` gets that name and the characters just read."""
@@ -45,10 +42,7 @@ class Runner:
         settings, profile = trial.settings, trial.profile
         files = self._examples or profile.examples.files
         pool = self._pool(files, FormatOptions(profile.tei)) if files and trial.shots else []
-        keywords = settings.model_dump(exclude={"profile"})
-        if not isinstance(trial.model, Recogniser) and not settings.no_cache:
-            keywords["model"] = KeptReplies(trial.model, settings.home / "replies", self.replies)
-        return Annotator(profile=profile, examples=pool, **keywords)
+        return Annotator(profile=profile, examples=pool, **settings.model_dump(exclude={"profile"}))
 
     def _pool(self, files: tuple[Path, ...], options: FormatOptions) -> list[Result]:
         if files not in self._pools:

@@ -1,11 +1,10 @@
 """Gold, and the systems that are scored against it: the work behind `onomast eval` and `onomast ablate`."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from onomast.document import Result
+from onomast.document import Result, total_usage
 from onomast.errors import InputError
 from onomast.labels import standard_label
 from onomast_eval.comparison import Comparison
@@ -51,18 +50,18 @@ class Study:
         matched = match_documents(self._whole_gold, results, name)
         self._predictions[name] = [matched[index] for index in self._chosen]
 
-    def run(self, trials: Sequence[Trial], examples: Sequence[Path], on_progress: OnProgress) -> Counter[str]:
-        """Adds the trials' results, and tells how many replies were `new` and how many `kept`."""
+    def run(self, trials: Sequence[Trial], examples: Sequence[Path], on_progress: OnProgress) -> dict[str, int]:
+        """Adds the trials' results, and returns the sum of their usage."""
         if not self._gold_labels:
             raise InputError("The gold marks no names. If it should, name its format with --from.")
         if examples and not any(trial.shots for trial in trials):
             raise InputError("Say how many examples to show, such as --shots 16.")
-        runner = Runner(self.gold, examples)
-        for name, results in runner.run(trials, on_progress).items():
+        runs = Runner(self.gold, examples).run(trials, on_progress)
+        for name, results in runs.items():
             self._predictions[name] = results
             self._model_labels |= _labels_in(results) & self._gold_labels
         self._model_labels |= {standard_label(label) for trial in trials for label in trial.profile.labels}
-        return runner.replies
+        return total_usage(result.run.get("usage", {}) for results in runs.values() for result in results)
 
     def compare(self) -> tuple[Comparison, list[str]]:
         """The scores, and notes on what they leave out. Models are scored on the types that they were asked for."""

@@ -6,7 +6,6 @@ from typing import Any, Self
 
 from onomast.document import Recogniser
 from onomast.errors import InputError
-from onomast.models.chat import ChatModel
 from onomast.models.loading import load_model
 from onomast.prompting.profile import Profile, load_profile
 from onomast.settings import Settings
@@ -16,7 +15,7 @@ from onomast_eval.grid import Grid
 @dataclass(frozen=True)
 class Trial:
     name: str
-    model: ChatModel | Recogniser
+    reads_prompt: bool
     settings: Settings
     profile: Profile
 
@@ -24,10 +23,10 @@ class Trial:
     def of(cls, name: str, given: Mapping[str, Any], profile_changes: Mapping[str, Any] | None = None) -> Self:
         changes = dict(profile_changes or {})
         settings = Settings.load(**{**given, **({"context": changes.pop("context")} if "context" in changes else {})})
-        model = load_model(settings)
-        if isinstance(model, Recogniser):
+        reads_prompt = not isinstance(load_model(settings), Recogniser)
+        if not reads_prompt:
             settings = settings.model_copy(update={"shots": 0})
-        return cls(name, model, settings, load_profile(settings.profile).changed(changes))
+        return cls(name, reads_prompt, settings, load_profile(settings.profile).changed(changes))
 
     @property
     def shots(self) -> int:
@@ -41,7 +40,7 @@ def model_trials(models: Sequence[str], profiles: Sequence[str], settings: Mappi
     for model in dict.fromkeys(models):
         for profile in distinct:
             trial = Trial.of(model, {**settings, "model": model, "profile": profile})
-            if isinstance(trial.model, Recogniser) or len(distinct) == 1:
+            if not trial.reads_prompt or len(distinct) == 1:
                 trials.append(trial)
                 break
             trials.append(replace(trial, name=f"{model} ({profile})"))
@@ -53,7 +52,7 @@ def grid_trials(grid: Grid, settings: Mapping[str, Any]) -> list[Trial]:
     trials = [Trial.of(cell.name, {**settings, **cell.settings}, cell.profile_changes) for cell in grid.cells]
     levels = {trial.profile.features.context for trial in trials}
     for cell, trial in zip(grid.cells, trials, strict=True):
-        if "model" not in cell.settings and isinstance(trial.model, Recogniser):
+        if "model" not in cell.settings and not trial.reads_prompt:
             raise InputError(f"{trial.settings.model} reads no prompt. To compare with it, use --baseline.")
         wording = trial.profile.wording()
         specific = trial.settings.context or wording["context"] or wording["persona"] or wording["notes"]

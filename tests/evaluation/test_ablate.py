@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import pytest
 
 from onomast.errors import ModelError
@@ -104,9 +101,3 @@ def test_a_stopped_grid_goes_on_and_failures_are_asked_again(ablate, server):
 def test_a_useless_reply_does_not_answer_its_own_retry(ablate, server):
     server.interfere = lambda prompt: server.prompts.count(prompt) == 1 and Reply("I cannot help with that.")
     assert ablate("vary.language = ['en']").json()["rows"][0]["recall_mean"] == 0.5
-
-
-def test_a_damaged_reply_file_is_asked_again(ablate):
-    ablate("vary.language = ['de']")
-    next(Path(os.environ["ONOMAST_HOME"]).rglob("*.json")).write_text("{")
-    assert ablate("vary.language = ['de']").calls == 1

@@ -71,9 +71,10 @@ class ScoringRun:
             def advance(name: str, characters: float) -> None:
                 bar.update(task, description=escape(printable(name)), advance=characters)
 
-            replies = study.run(self._trials, self._examples, advance)
-        if replies:
-            say(f"Replies: {replies['new']:,} new, {replies['kept']:,} kept from before.", style="dim")
+            usage = study.run(self._trials, self._examples, advance)
+        if calls := usage.get("calls"):
+            kept = usage.get("reused_calls", 0)
+            say(f"Replies: {calls - kept:,} new, {kept:,} from the store.", style="dim")
 
     def finish(self, report: Report) -> None:
         for path, format in self._outputs.items():
