@@ -21,12 +21,12 @@ _TRUTH_VALUES = {
 }
 _STAND_INS = _TRUTH_VALUES | dict.fromkeys(MISSING_NUMBER, "nan")
 _SPACES = " \u00a0\u202f\u2009'’"
-_MARKS: tuple[DecimalMark, ...] = (".", ",")
+MARKS: tuple[DecimalMark, ...] = (".", ",")
 
 
 def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
-    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{thousands}{_SPACES}][0-9]{{3}})+)"
-    digits = rf"(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)"
+    whole = rf"(?:[0-9]++|[1-9][0-9]{{0,2}}(?:[{thousands}{_SPACES}][0-9]{{3}})++)"
+    digits = rf"(?:{whole}(?:[{decimal}][0-9]*+)?+|[{decimal}][0-9]+)"
     return re.compile(rf"[-+−]?{digits}(?:e[-+]?[0-9]+|\s?%)?|nan")
 
 
@@ -38,15 +38,17 @@ def number_spellings(cells: Iterable[str]) -> list[str]:
     return [_STAND_INS.get(cell, cell) for cell in map(str.lower, cells)]
 
 
-def readable(spellings: list[str]) -> dict[DecimalMark, Flags]:
-    """For each decimal mark, which spellings are numbers under it."""
-    return {mark: np.fromiter(map(bool, map(_NUMBER[mark].fullmatch, spellings)), bool) for mark in _MARKS}
+def readable(spellings: list[str], mark: DecimalMark) -> Flags:
+    return np.fromiter(map(bool, map(_NUMBER[mark].fullmatch, spellings)), bool)
+
+
+def possible_marks(spellings: list[str]) -> list[DecimalMark]:
+    """Those under which every spelling is a number."""
+    return [mark for mark in MARKS if all(map(_NUMBER[mark].fullmatch, spellings))]
 
 
 def to_numbers(spellings: list[str], mark: DecimalMark) -> Floats:
     """The spellings must all be readable under the mark."""
-    if not spellings:
-        return np.empty(0)
     plain = "\n".join(spellings)
     for separator in _SPACES + ("," if mark == "." else "."):
         plain = plain.replace(separator, "")

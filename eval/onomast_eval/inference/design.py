@@ -18,7 +18,6 @@ from onomast_eval.inference.expressions import Factor, level_index
 from onomast_eval.inference.formula import Formula
 from onomast_eval.inference.table import Categories, Table, categorise
 
-INTERCEPT = "Intercept"
 MAX_TERMS = 500
 MAX_CELLS = 100_000_000
 _CODED_NAME = re.compile(r"f(\d+)(?:\[(T\.)?(\d+)\])?")

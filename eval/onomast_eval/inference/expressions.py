@@ -10,7 +10,7 @@ import numpy as np
 
 from onomast.errors import InputError
 from onomast_eval.inference.cells import Floats
-from onomast_eval.inference.table import Categories
+from onomast_eval.inference.table import Categories, label_key
 
 _FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
     "I": np.positive,
@@ -137,10 +137,10 @@ def _applied(function: Callable[..., Any], *operands: _Compute) -> _Compute:
 
 
 def level_index(categories: Categories, name: str, level: str) -> int:
-    folded = [known.casefold() for known in categories.levels]
-    if level.casefold() not in folded:
+    folded = [label_key(known) for known in categories.levels]
+    if label_key(level) not in folded:
         raise InputError(f"The column '{name}' has no value '{level}', only: {', '.join(categories.levels[:20])}.")
-    return folded.index(level.casefold())
+    return folded.index(label_key(level))
 
 
 def _is_level(values: Values, name: str, level: str) -> Floats:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter
 from typing import Any, NamedTuple, Self
@@ -16,6 +16,9 @@ from onomast.files import Source
 from onomast.sheets import read_sheet
 from onomast_eval.inference import cells
 from onomast_eval.inference.cells import DecimalMark, Flags, Floats, Indexes
+
+_IDLE_ENDING = re.compile(r"(?<=\d)[.,]0$|(?<=\w)\.$")
+_SUM_ROW = re.compile(r"((grand )?totals?|sum|summe|gesamt|gesamtergebnis|insgesamt):?", re.IGNORECASE)
 
 
 class Categories(NamedTuple):
@@ -37,13 +40,12 @@ class Column:
         return cells.number_spellings(self.distinct)
 
     @cached_property
-    def readable(self) -> dict[DecimalMark, Flags]:
-        return cells.readable(self.spellings)
-
-    @property
     def marks(self) -> list[DecimalMark]:
-        """The decimal marks under which every cell is a number."""
-        return [mark for mark, flags in self.readable.items() if flags.all()]
+        return cells.possible_marks(self.spellings)
+
+    def readable(self) -> list[Flags]:
+        """For each decimal mark, the rows that hold a number or a gap."""
+        return [cells.readable(self.spellings, mark)[self.codes] for mark in cells.MARKS]
 
     def cell(self, row: int) -> str:
         return self.distinct[int(self.codes[row])][:60]
@@ -58,7 +60,6 @@ class Table:
     place: Callable[[int], str]
     likely_mark: DecimalMark | None = "."
     stated_mark: DecimalMark | None = None
-    aliases: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, columns: Mapping[str, Iterable[Any]], name: str = "the table") -> Self:
@@ -77,7 +78,7 @@ class Table:
     def find(self, name: str) -> str:
         """The table's own spelling of a column name."""
         header = list(self.columns)
-        return header[_position(self.aliases.get(name, name), header, self.name)]
+        return header[_position(name, header, self.name)]
 
     def refuse(self, rows: Flags, message: str) -> None:
         """Stops at the first of the rows, if there is any."""
@@ -88,17 +89,18 @@ class Table:
     def is_numeric(self, name: str) -> bool:
         """Whether most filled cells are numbers, so that a typing error does not turn numbers into categories."""
         column = self.columns[self.find(name)]
+        if column.marks:
+            return True
+        # Truth values do not count here: beside other words, f is a sex and no a language.
+        has_digit = np.array([any(map(str.isdigit, cell)) for cell in column.distinct])[column.codes]
         filled = np.array([spelling != "nan" for spelling in column.spellings])[column.codes]
-        numbers = (column.readable["."] | column.readable[","])[column.codes][filled]
-        # Beside other words, f is a sex and no a language.
-        words = not any(map(str.isdigit, "".join(column.distinct)))
-        return bool(numbers.all() or (not words and numbers.mean() > 0.5))
+        return bool((np.any(column.readable(), axis=0) & has_digit)[filled].mean() > 0.5)
 
     def numbers(self, name: str) -> Floats:
         """NaN stands for a gap."""
         column = self.columns[self.find(name)]
         if not column.marks:
-            unread = ~max(column.readable.values(), key=np.sum)[column.codes]
+            unread = ~max(column.readable(), key=np.count_nonzero)
             cell = column.cell(int(unread.argmax()))
             self.refuse(unread, f"{cell!r} in the column '{name}' is not a number like the others.")
         values = cells.to_numbers(column.spellings, self._decimal_mark(name, column))[column.codes]
@@ -130,15 +132,21 @@ class Table:
 
 
 def categorise(codes: Indexes, labels: Sequence[str]) -> Categories:
-    """Joins labels that differ in letter case under their commonest spelling, and orders them, 9 before 10."""
+    """Joins labels that are merely spelt differently under their commonest spelling, and orders them, 9 before 10."""
     counts = np.bincount(codes[codes >= 0], minlength=len(labels))
+    keys = list(map(label_key, labels))
     spelling: dict[str, str] = {}
     for index in np.argsort(-counts, kind="stable").tolist():
         if counts[index] and labels[index].lower() not in cells.MISSING:
-            spelling.setdefault(labels[index].casefold(), labels[index])
+            spelling.setdefault(keys[index], labels[index])
     order = {key: position for position, key in enumerate(sorted(spelling, key=_natural))}
-    recoded = np.array([*(order.get(label.casefold(), -1) for label in labels), -1])
+    recoded = np.array([*(order.get(key, -1) for key in keys), -1])
     return Categories(recoded[codes], [spelling[key] for key in order])
+
+
+def label_key(label: str) -> str:
+    """`Basel`, `BASEL` and `Basel.` are one label, as are 1750 and 1750.0."""
+    return _IDLE_ENDING.sub("", unicodedata.normalize("NFKC", label).casefold())
 
 
 def _natural(label: str) -> str:
@@ -160,6 +168,8 @@ def read_table(
         values += pick(row)
     if not lines:
         raise InputError(f"{source.name} has a header but no rows.")
+    if _SUM_ROW.fullmatch(next(filter(None, map(str.strip, row)))):
+        raise source.fault(line, "the last row holds totals, not an observation. Delete it.")
     columns = {found.header[at]: Column(values[index :: len(positions) + 1]) for index, at in enumerate(positions)}
     likely: DecimalMark | None = "." if found.delimiter in (",", None) else None
     return Table(source.name, columns, lambda row: f"line {lines[row]}", likely, decimal)
