@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal, Protocol, Self
 
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from onomast.errors import InputError
@@ -32,9 +32,27 @@ class Settings(BaseSettings):
     chunk_size: int | None = Field(None, ge=50)
     device: str | None = None
     precision: Literal["int8", "bf16", "fp32"] | None = None
+    requests_per_minute: float | None = Field(None, gt=0)
+    tokens_per_minute: float | None = Field(None, gt=0)
+    input_price: float | None = Field(None, ge=0, allow_inf_nan=False)
+    output_price: float | None = Field(None, ge=0, allow_inf_nan=False)
+    cached_price: float | None = Field(None, ge=0, allow_inf_nan=False)
+    budget: float | None = Field(None, ge=0)
     no_cache: bool = False
+    stored_only: bool = False
     home: Path = Field(default_factory=lambda: Path.home() / ".onomast")
     store: SecretStr | None = None
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        priced = (self.input_price is not None, self.output_price is not None)
+        if not all(priced) and (any(priced) or self.budget is not None):
+            raise ValueError("Give both --input-price and --output-price, each for a million tokens.")
+        if self.no_cache and self.budget is not None:
+            raise ValueError("With --no-cache, a stop at the --budget would lose all that was paid for. Drop one.")
+        if self.no_cache and self.stored_only:
+            raise ValueError("--stored-only needs the store, which --no-cache turns off. Drop one.")
+        return self
 
     @property
     def sampling(self) -> dict[str, Any]:

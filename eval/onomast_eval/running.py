@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 
 from onomast.annotator import Annotator
-from onomast.document import Document, Result
+from onomast.document import Document, Result, total_usage
 from onomast.formats import FormatOptions
 from onomast.inputs import read_all
+from onomast.models.budget import Prices
+from onomast.settings import Settings
 from onomast_eval.held_out import held_out
 from onomast_eval.reports.wording import plural
 from onomast_eval.trials import Trial
@@ -29,17 +30,19 @@ class Runner:
 
     def run(self, trials: Sequence[Trial], on_progress: OnProgress = lambda *_: None) -> dict[str, list[Result]]:
         """The results by trial name. `on_progress` gets that name and the characters just read."""
-        results = {}
-        with ExitStack() as stack:
-            # Every trial is set up before the first one is paid for.
-            annotators = {trial.name: stack.enter_context(self._open(trial)) for trial in trials}
-            for name, annotator in annotators.items():
-                results[name] = self._annotate(name, annotator, on_progress)
-                annotator.close()
+        for trial in trials:  # a bad one is found before the first is paid for
+            self._open(trial).close()
+        results, spent = {}, 0.0
+        for trial in trials:
+            with self._open(trial, spent) as annotator:
+                results[trial.name] = self._annotate(trial.name, annotator, on_progress)
+            spent += _cost(results[trial.name], trial.settings)
         return results
 
-    def _open(self, trial: Trial) -> Annotator:
+    def _open(self, trial: Trial, spent: float = 0) -> Annotator:
         settings, profile = trial.settings, trial.profile
+        if settings.budget is not None:  # it holds for all trials together
+            settings = settings.model_copy(update={"budget": max(settings.budget - spent, 0)})
         files = self._examples or profile.examples.files
         pool = self._pool(files, FormatOptions(profile.tei)) if files and trial.shots else []
         return Annotator(profile=profile, examples=pool, **settings.model_dump(exclude={"profile"}))
@@ -57,6 +60,12 @@ class Runner:
         return list(
             annotator.annotate_many(self._documents, lambda piece, share: on_progress(name, share * len(piece.text)))
         )
+
+
+def _cost(results: Iterable[Result], settings: Settings) -> float:
+    usage, prices = total_usage(result.run.get("usage", {}) for result in results), Prices.of(settings)
+    paid = {kind: number - usage.get(f"reused_{kind}", 0) for kind, number in usage.items()}
+    return prices.cost(paid) if prices else 0
 
 
 def _blind(document: Document) -> Document:

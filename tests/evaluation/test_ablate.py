@@ -101,3 +101,10 @@ def test_a_stopped_grid_goes_on_and_failures_are_asked_again(ablate, server):
 def test_a_useless_reply_does_not_answer_its_own_retry(ablate, server):
     server.interfere = lambda prompt: server.prompts.count(prompt) == 1 and Reply("I cannot help with that.")
     assert ablate("vary.language = ['en']").json()["rows"][0]["recall_mean"] == 0.5
+
+
+def test_the_cells_share_one_budget_and_stored_replies_are_free(ablate, server):
+    ablate("vary.context = ['a']")
+    server.budgets.clear()
+    ablate("vary.context = ['a', 'b', 'c']", "--budget", 20, "--input-price", 1000, "--output-price", 0)
+    assert server.budgets == [20] * 8 + [12] * 8

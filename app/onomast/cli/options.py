@@ -47,6 +47,13 @@ SETTINGS: dict[str, Any] = {
     "chunk_size": _option(int, "CHARACTERS", "The most text in one request."),
     "device": _option(str, "cpu|cuda|mps", "For local: and tagger:. Default: the fastest."),
     "precision": _option(str, "int8|bf16|fp32", "For local: and tagger:. Default: the fastest."),
+    "requests_per_minute": _option(float, "N", "Stay below a provider's request rate."),
+    "tokens_per_minute": _option(float, "N", "Stay below a provider's token rate."),
+    "input_price": _option(float, "PRICE", "For a million tokens of prompt, in any currency."),
+    "output_price": _option(float, "PRICE", "For a million tokens of reply."),
+    "cached_price": _option(float, "PRICE", "For a million prompt tokens that the provider has cached."),
+    "budget": _option(float, "AMOUNT", "Stop before this run costs more. Needs the prices."),
+    "stored_only": Annotated[bool | None, Option("--stored-only", help="Use stored replies, and ask no model.")],
     "no_cache": Annotated[bool | None, Option("--no-cache", help="Neither use nor keep stored replies.")],
 }
 PROMPT_SETTINGS = ("profile", "context", "reply", "shots", "window", "chunk_size")

@@ -1,6 +1,6 @@
 """What the pipeline asks of a chat model, and what it gets back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -22,10 +22,13 @@ class Guide:
 
 @dataclass(frozen=True)
 class Request:
+    """`vote` and `attempt` keep apart requests whose messages are equal, and whose replies should not be."""
+
     messages: tuple[Message, ...]
     max_tokens: int
     vote: int = 0
     guide: Guide | None = None
+    attempt: int = 0
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Reply:
 
     A guided model fills `spans`, with offsets into the guide's text, and its reply needs no alignment.
     `usage` counts `input_tokens`, `output_tokens` and, where the server tells, `cached_tokens`.
+    Call `discard` if nothing came of the reply, or the store would give the same one to every later run.
     """
 
     text: str = ""
@@ -41,6 +45,7 @@ class Reply:
     detail: str = ""
     usage: Mapping[str, int] = field(default_factory=dict)
     spans: tuple[Span, ...] | None = None
+    discard: Callable[[], None] = field(default=lambda: None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

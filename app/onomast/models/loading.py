@@ -19,9 +19,15 @@ def kind_of(model: str) -> str:
 
 
 def load_model(settings: Settings) -> ChatModel | Recogniser:
+    """A chat model comes behind the store, unless `no_cache` is set."""
     module = importlib.import_module(f"onomast.models.{_MODULES[kind_of(settings.model)]}")
     model: ChatModel | Recogniser = module.load(settings.model.partition(":")[2].strip(), settings)
-    return model
+    if isinstance(model, Recogniser) or settings.no_cache:
+        return model
+
+    from onomast.models.stored import StoredModel
+
+    return StoredModel(model, settings)
 
 
 def load_chat_model(settings: Settings) -> ChatModel:

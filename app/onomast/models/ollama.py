@@ -1,6 +1,7 @@
 """`ollama:` models, through Ollama's own API, which can be told never to cut a prompt."""
 
 import asyncio
+import hashlib
 import os
 import re
 from collections.abc import Mapping
@@ -11,7 +12,7 @@ import ollama
 
 from onomast.errors import InputError, ModelError
 from onomast.models.chat import Limits, Reply, Request
-from onomast.models.remote import PassingFault, RemoteModel, Unreachable, public_address
+from onomast.models.remote import Lost, PassingFault, RemoteModel, Throttled, Unreachable, public_address
 from onomast.settings import Settings
 
 _WINDOW = 8_192
@@ -46,11 +47,14 @@ class OllamaModel(RemoteModel):
         except (ValueError, httpx.InvalidURL) as error:
             raise InputError("Ollama's address must look like http://localhost:11434.") from error
         self._window: int | None = None
+        self._version: str | None = None
         self._asking = asyncio.Lock()
 
     @property
     def identity(self) -> Mapping[str, Any]:
-        return {"model": f"ollama:{self._name}", "endpoint": self._client.address, **self._settings.sampling}
+        """Complete once `limits` has been awaited."""
+        loaded = {"endpoint": self._client.address, "version": self._version, "window": self._window}
+        return {"model": f"ollama:{self._name}", **loaded, **self._settings.sampling}
 
     async def limits(self) -> Limits:
         async with self._asking:
@@ -65,9 +69,12 @@ class OllamaModel(RemoteModel):
         """Ollama silently lowers a larger `num_ctx` to this. Faults are left for the chat request to explain."""
         try:
             async with asyncio.timeout(30):
-                facts = (await self._client.show(self._name)).modelinfo or {}
+                shown = await self._client.show(self._name)
         except (ollama.ResponseError, httpx.HTTPError, OSError, ValueError):
-            facts = {}
+            return 2**31
+        # A name can be given to other weights. The Modelfile holds their digest, and lists its parameters in any order.
+        self._version = hashlib.sha256("\n".join(sorted((shown.modelfile or "").splitlines())).encode()).hexdigest()
+        facts = shown.modelinfo or {}
         return next((int(value) for key, value in facts.items() if key.endswith(".context_length")), 2**31)
 
     async def _send(self, request: Request) -> Reply:
@@ -90,7 +97,7 @@ class OllamaModel(RemoteModel):
                 f"Cannot reach Ollama at {self._client.address}. Start it with `ollama serve`, or set OLLAMA_HOST."
             ) from error
         except httpx.HTTPError as error:
-            raise PassingFault("the connection to Ollama broke") from error
+            raise Lost("the connection to Ollama broke") from error
         except ollama.ResponseError as error:
             return self._refusal(error)
         except (ValueError, TypeError) as error:
@@ -114,5 +121,5 @@ class OllamaModel(RemoteModel):
         if "repeat" in said:
             return Reply(outcome="refused", detail=detail)
         if (status in (408, 429) or status >= 500) and "more system memory" not in said:
-            raise PassingFault(detail)
+            raise (Throttled if status == 429 else PassingFault)(detail)
         raise ModelError(detail)

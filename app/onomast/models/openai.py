@@ -10,7 +10,7 @@ import openai
 
 from onomast.errors import InputError, ModelError
 from onomast.models.chat import HOSTED_CHUNK_SIZE, Limits, Outcome, Reply, Request
-from onomast.models.remote import PassingFault, RemoteModel, Unreachable, public_address
+from onomast.models.remote import Lost, PassingFault, RemoteModel, Throttled, Unreachable, public_address
 from onomast.settings import Settings
 from onomast.text.tokens import source_tokens
 
@@ -19,6 +19,7 @@ _LARGEST_REPLY = 16_384
 _OVERFLOW = re.compile(
     r"context[ _](length|window|size)|too (long|large|many tokens)|maximum.{0,40}(tokens|length)|max_model_len", re.I
 )
+_ABOVE_RATE = re.compile(r"request too large", re.I)
 _FILTERED = re.compile(r"content[ _](filter|policy|management)|invalid_prompt", re.I)
 
 
@@ -76,7 +77,7 @@ class OpenAIModel(RemoteModel):
                 raise Unreachable(
                     f"Cannot reach {self._address}. Is the server running, and --base-url right?"
                 ) from error
-            raise PassingFault("the connection to the server broke") from error
+            raise Lost("the connection to the server broke") from error
         except openai.APIStatusError as error:
             if error.status_code == 400 and (parameter := _rejected_parameter(error, body)):
                 self._unsupported.add(parameter)
@@ -102,13 +103,15 @@ class OpenAIModel(RemoteModel):
             raise ModelError(f"The account's quota is used up. Add credit, then run again. ({detail})")
         if status == 404 or error.code == "model_not_found":
             raise ModelError(f"{self._address} has no model '{self._name}'. Check --model and --base-url. ({detail})")
-        if status == 413 or (status != 429 and _OVERFLOW.search(f"{error.code} {said}")):
+        # One request above the account's token rate gets a 429 that no wait can cure.
+        if status == 413 or (_ABOVE_RATE if status == 429 else _OVERFLOW).search(f"{error.code} {said}"):
             return Reply(outcome="overflow", detail=detail)
         if status in (408, 409, 429) or status >= 500:
-            raise PassingFault(detail, _retry_after(error.response.headers))
+            pause = _retry_after(error.response.headers)
+            raise (Throttled if status == 429 or pause else PassingFault)(detail, pause)
         if _FILTERED.search(f"{error.code} {said}"):
             return Reply(outcome="refused", detail=detail)
-        if self._has_answered:
+        if self._answers:
             return Reply(outcome="failed", detail=detail)
         raise ModelError(f"{self._address} does not accept the request: {detail}")
 

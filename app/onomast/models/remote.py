@@ -1,20 +1,22 @@
 """What all models behind a server share: bounded concurrency, retries, and which faults end the run."""
 
 import asyncio
+import random
 from abc import ABC, abstractmethod
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, stop_after_attempt, wait_exponential_jitter
-
 from onomast.document import total_usage
 from onomast.errors import InputError, ModelError
+from onomast.models.budget import greatest_usage
 from onomast.models.chat import Reply, Request
+from onomast.models.pace import Pace, Usage
 from onomast.settings import Settings
 
 REASONING_TOKENS = 8192
 _LONGEST_PAUSE = 120
-_back_off = wait_exponential_jitter(0.5, 30, jitter=0.5)
+_FAILURES_IN_AN_OUTAGE = 100
+_MOST_EXCUSES = 30
 
 
 class PassingFault(Exception):
@@ -29,11 +31,21 @@ class Unreachable(PassingFault):
     pass
 
 
+class Throttled(PassingFault):
+    """The server asks for fewer requests."""
+
+
+class Lost(PassingFault):
+    """The answer did not arrive, but the server may have written it and charged for it."""
+
+
 class RemoteModel(ABC):
     def __init__(self, settings: Settings, concurrency: int) -> None:
         self._settings = settings
-        self._slots = asyncio.Semaphore(settings.concurrency or concurrency)
-        self._has_answered = False
+        self.concurrency = settings.concurrency or concurrency
+        self.pace = Pace(settings, self.concurrency)
+        self._slots = asyncio.Semaphore(self.concurrency)
+        self._answers = self._failures_in_a_row = 0
         self._reasons = False
 
     @abstractmethod
@@ -57,37 +69,63 @@ class RemoteModel(ABC):
     async def _with_retries(self, request: Request, room_for_reasoning: bool) -> Reply:
         if room_for_reasoning:
             request = replace(request, max_tokens=request.max_tokens + REASONING_TOKENS)
-        retrying = AsyncRetrying(
-            retry=retry_if_exception_type(PassingFault),
-            stop=stop_after_attempt(self._settings.retries + 1),
-            wait=_pause,
-            reraise=True,
-        )
-        try:
-            return await retrying(self._attempt, request)
-        except Unreachable as fault:
-            raise ModelError(str(fault)) from fault
-        except PassingFault as fault:
-            return Reply(outcome="failed", detail=f"{fault} ({self._settings.retries + 1} attempts)")
+        faults = excused = 0
+        while True:
+            answers = self._answers
+            try:
+                return await self._attempt(request)
+            except Throttled as fault:
+                self.pace.back_off(_pause(fault, faults + 1))
+                # While others get through, the server is only busy, and this request is not to blame.
+                if self._answers > answers and excused < _MOST_EXCUSES:
+                    faults, excused = 0, excused + 1
+                faults += 1
+                if faults > self._settings.retries:
+                    return self._give_up(fault)
+            except PassingFault as fault:
+                faults += 1
+                if faults > self._settings.retries:
+                    return self._give_up(fault)
+                await asyncio.sleep(_pause(fault, faults))
 
     async def _attempt(self, request: Request) -> Reply:
+        most = greatest_usage(request)
+        await self.pace.start(most)
+        used: Usage = most
         try:
             async with asyncio.timeout(self._settings.timeout):
                 reply = await self._send(request)
+            used = reply.usage or (most if reply.text else {})
         except TimeoutError as error:
-            raise PassingFault(f"no answer within {self._settings.timeout:g} seconds; see --timeout") from error
-        except Unreachable as fault:
-            if not self._has_answered:
+            raise Lost(f"no answer within {self._settings.timeout:g} seconds; see --timeout") from error
+        except PassingFault as fault:
+            used = most if isinstance(fault, Lost) else {}
+            if isinstance(fault, Unreachable) and not self._answers:
                 raise ModelError(str(fault)) from fault
             raise
-        self._has_answered = True
+        finally:
+            self.pace.end(most, used)
+        self._answers += 1
+        self._failures_in_a_row = 0
+        self.pace.speed_up()
         return reply
 
+    def _give_up(self, fault: PassingFault) -> Reply:
+        if isinstance(fault, Unreachable):
+            raise ModelError(str(fault)) from fault
+        self._failures_in_a_row += 1
+        if self._failures_in_a_row >= _FAILURES_IN_AN_OUTAGE:
+            raise ModelError(
+                f"{self._failures_in_a_row} requests in a row have failed: {fault}. Run the command again when the "
+                "server works, or with --stored-only to get what is there."
+            ) from fault
+        return Reply(outcome="failed", detail=f"{fault} ({self._settings.retries + 1} attempts)")
 
-def _pause(state: RetryCallState) -> float:
-    fault = state.outcome.exception() if state.outcome else None
-    asked = fault.retry_after if isinstance(fault, PassingFault) else None
-    return _back_off(state) if asked is None else min(max(asked, 0), _LONGEST_PAUSE)
+
+def _pause(fault: PassingFault, faults: int) -> float:
+    if fault.retry_after is not None:
+        return min(max(fault.retry_after, 0), _LONGEST_PAUSE)
+    return min(0.25 * 2.0**faults + random.uniform(0, 0.5), 30)
 
 
 def public_address(url: object) -> str:

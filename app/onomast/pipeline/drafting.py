@@ -35,5 +35,6 @@ async def draft_context(model: ChatModel, documents: Iterable[Document], languag
     if reply.outcome == "cut":
         draft = draft[: draft.rfind(". ") + 1] or draft
     if not draft or reply.outcome not in ("complete", "cut"):
+        reply.discard()
         raise OnomastError(f"The model gave no draft: {reply.detail or 'its reply is empty'}.")
     return draft

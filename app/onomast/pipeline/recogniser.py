@@ -60,33 +60,44 @@ class LlmRecogniser:
     async def aclose(self) -> None:
         await self._model.aclose()
 
-    async def _ask(self, plan: Plan, piece: Range, vote: int, allowance: _Allowance, fruitless: int = 0) -> Findings:
+    async def _ask(
+        self, plan: Plan, piece: Range, vote: int, allowance: _Allowance, fruitless: int = 0, attempt: int = 0
+    ) -> Findings:
+        """A stored reply stays if it leads somewhere, so that a second run takes the same way at no cost."""
         # On the last try the piece stands alone, in case its neighbours were the obstacle.
         question = plan.question(piece, vote, with_context=fruitless < _FRUITLESS_ROUNDS)
-        reply = await self._model.complete(question.request)
+        reply = await self._model.complete(replace(question.request, attempt=attempt))
         findings = within(self._read(question, reply), plan.text, question.offset, piece)
         findings = replace(findings, usage={"calls": 1, **reply.usage})
         length = piece[1] - piece[0]
 
         if reply.outcome == "overflow":
-            if length <= SMALLEST_PIECE:
-                raise ModelError(
-                    f"The prompt does not fit the model's window even with {length} characters ({reply.detail}). "
-                    "Give the model a larger window, or use fewer examples or a shorter profile."
-                )
-            halves = _halves(plan.text, piece)
-            again = [await self._ask(plan, half, vote, _Allowance(), fruitless) for half in halves]
+            try:
+                if length <= SMALLEST_PIECE:
+                    raise ModelError(
+                        f"The prompt does not fit the model's window even with {length} characters ({reply.detail}). "
+                        "Give the model a larger window, or use fewer examples or a shorter profile."
+                    )
+                halves = _halves(plan.text, piece)
+                again = [await self._ask(plan, half, vote, _Allowance(), fruitless, attempt + 1) for half in halves]
+            except BaseException:
+                reply.discard()  # the window may be larger next time
+                raise
             return joined([replace(findings, unprocessed=()), *again])
 
         gaps = _close_together([(gap.start, gap.end) for gap in findings.unprocessed])
         left = sum(end - start for start, end in gaps)
-        fruitless += 10 * left > 9 * length
+        fruitless += _is_fruitless(left, length)
         pieces = [half for gap in gaps for half in _halves(plan.text, gap)] if 2 * left > length else gaps
         if reply.outcome == "failed" or fruitless > _FRUITLESS_ROUNDS or len(pieces) > allowance.calls:
+            if gaps:
+                reply.discard()
             return findings
         allowance.calls -= len(pieces)
-        again = await all_or_nothing(self._ask(plan, piece, vote, allowance, fruitless) for piece in pieces)
+        again = await all_or_nothing(self._ask(plan, part, vote, allowance, fruitless, attempt + 1) for part in pieces)
         merged = joined([replace(findings, unprocessed=()), *again])
+        if _is_fruitless(sum(gap.end - gap.start for gap in merged.unprocessed), length):
+            reply.discard()
         found = {plan.text[span.start : span.end] for span in merged.spans} if gaps else set()
         return replace(merged, unplaced=tuple(name for name in merged.unplaced if name.text not in found))
 
@@ -97,6 +108,10 @@ class LlmRecogniser:
             reading = read_reply(question.passage, reply.text, self._profile.labels, cut=reply.outcome == "cut")
             return replace(reading, fault="; ".join(filter(None, (reply.detail, reading.fault))))
         return Reading(missing=((0, len(question.passage.text)),), fault=reply.detail or f"the request {reply.outcome}")
+
+
+def _is_fruitless(left: int, length: int) -> bool:
+    return 10 * left > 9 * length
 
 
 def _halves(text: str, piece: Range) -> list[Range]:
