@@ -53,11 +53,12 @@ def cli(capsys):
 @pytest.fixture
 def server(monkeypatch):
     """Stands in for every openai: model. It finds places always, and persons if the prompt speaks of a diary."""
-    server = SimpleNamespace(prompts=[], interfere=lambda prompt: None)
+    server = SimpleNamespace(prompts=[], budgets=[], interfere=lambda prompt: None)
 
     class Model:
         def __init__(self, name, settings):
             self.identity = {"model": f"openai:{name}"}
+            self.budget = settings.budget
 
         async def limits(self):
             return Limits(None, 1000)
@@ -65,10 +66,11 @@ def server(monkeypatch):
         async def complete(self, request):
             prompt = "\n".join(message.content for message in request.messages)
             server.prompts.append(prompt)
+            server.budgets.append(self.budget)
             text = re.sub("|".join(PLACES), r"<<LOC \g<0> /LOC>>", prompt.rpartition("\n")[2])
             if "diary" in prompt:
                 text = re.sub("|".join(PEOPLE), r"<<PER \g<0> /PER>>", text)
-            return server.interfere(prompt) or Reply(text)
+            return server.interfere(prompt) or Reply(text, usage={"input_tokens": 1000})
 
         async def aclose(self):
             pass

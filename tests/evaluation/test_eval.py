@@ -111,7 +111,7 @@ def test_gold_without_names_gives_a_report(cli, write_pages, format):
     blank = write_pages("blank.jsonl", [])
     run = cli("eval", blank, "--pred", blank, "--to", format)
     assert (run.status, "blank.jsonl" in run.out) == (0, True)
-    assert "marks no names" in run.err
+    assert "marks no names" in run.out + run.err
 
 
 def test_scoring_needs_no_extra(gold):

@@ -79,7 +79,7 @@ class ScoringRun:
     def finish(self, report: Report) -> None:
         for path, format in self._outputs.items():
             write_output([render(report, format, on_terminal=self._on_terminal and path == _STDOUT)], path)
-        if not self._on_terminal or self._outputs[_STDOUT] != "table":
+        if self._outputs.get(_STDOUT) != "table":
             for note in report.notes:
                 say(note, style="yellow")
         ran = {trial.name for trial in self._trials}
