@@ -13,6 +13,7 @@ from onomast.errors import ModelError
 CONFIG = "adapter_config.json"
 WEIGHTS = "adapter_model.safetensors"
 INFO = "onomast.json"
+CHECKPOINT = "checkpoint.safetensors"
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,9 @@ class Adapter:
             return PeftModel.from_pretrained(model, self.folder).merge_and_unload().eval()
         except SafetensorError as error:
             raise ModelError(f"{self.folder / WEIGHTS} is damaged ({error}). Copy or train it again.") from error
+        except (RuntimeError, ValueError) as error:
+            cause = " ".join(str(error).split())[:300]
+            raise ModelError(f"The adapter in {self.folder} does not fit {self.base}: {cause}") from error
 
 
 def read_adapter(folder: Path) -> Adapter:

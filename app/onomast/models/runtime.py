@@ -45,7 +45,9 @@ def _device(name: str | None) -> torch.device:
     if name is None:
         return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     try:
-        return torch.empty(0, device=name).device
+        probe = torch.zeros(1, device=name)
+        probe.item()
+        return probe.device
     except (RuntimeError, AssertionError, ImportError) as error:
         raise InputError(f"PyTorch has no device '{name}' here. Leave the setting out, or choose cpu.") from error
 
@@ -124,6 +126,8 @@ def enough_memory() -> Iterator[None]:
 def _fetching(name: str) -> Iterator[None]:
     # transformers would print a table of the layers that an adapter supplies, or that are left out on purpose.
     transformers.logging.set_verbosity_error()
+    # Its "Loading weights" bar would cut into ours. The bar of a download is the hub's, and stays.
+    transformers.logging.set_tqdm_hook(lambda bar, arguments, options: bar(*arguments, **options | {"disable": True}))
     try:
         yield
     except (OSError, ValueError) as error:

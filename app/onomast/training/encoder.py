@@ -15,7 +15,7 @@ from onomast.document import Result, Span
 from onomast.errors import InputError
 from onomast.labels import standard_label
 from onomast.models.adapters import INFO, WEIGHTS, Adapter
-from onomast.models.runtime import choose_runtime, load_config, load_tokenizer
+from onomast.models.runtime import Runtime, choose_runtime, load_config, load_tokenizer
 from onomast.models.tagger import SHIPPED, find_adapter, tags
 from onomast.models.tagger.network import load_encoder, word_scores
 from onomast.models.tagger.windows import WIDTH, Window, batches, windows
@@ -26,7 +26,7 @@ Example = tuple[list[int], Window]
 
 RANK = 32
 LEARNING_RATE = 6e-4
-THRESHOLD = 0.3
+THRESHOLD = 0.4
 
 _BATCH_PIECES = 1024
 _STEP_CHARACTERS = 2800
@@ -47,7 +47,9 @@ class Start:
         if name.lower() == SHIPPED or (Path(name).expanduser() / INFO).exists():
             tagger = find_adapter(name)
             return cls(tagger.base, tagger.revision, tagger.info["layers"], tagger)
-        return cls(name)
+        # The adapter records its base, and must find a folder from wherever it is used.
+        folder = Path(name).expanduser()
+        return cls(str(folder.resolve()) if folder.is_dir() else name)
 
 
 def train(results: Sequence[Result], run: Run) -> None:
@@ -61,8 +63,12 @@ def train(results: Sequence[Result], run: Run) -> None:
 def train_passes(passes: Sequence[Sequence[Result]], run: Run, start: Start, share: float = 1) -> None:
     """Goes through the passes in order, each shuffled, and stops after `share` of all steps."""
     labels = sorted({entity.label for results in passes for result in results for entity in result.entities})
-    speller = Speller(load_tokenizer(start.base, start.revision))
-    model = _new_model(start, labels, run)
+    runtime = choose_runtime(run.device, run.precision, training=True)
+    tokenizer = load_tokenizer(start.base, start.revision)
+    if tokenizer.cls_token_id is None:
+        raise InputError(f"{start.base} is not an encoder such as BERT or XLM-R. For a chat model, use --target llm.")
+    speller = Speller(tokenizer)
+    model = _new_model(start, labels, run, runtime)
     chance = random.Random(run.seed)
     steps = [batch for results in passes for batch in _shuffled_batches(results, labels, speller, chance)]
 
@@ -76,17 +82,13 @@ def train_passes(passes: Sequence[Sequence[Result]], run: Run, start: Start, sha
     save_adapter(model, run.folder, info)
 
 
-def _new_model(start: Start, labels: Sequence[str], run: Run) -> Any:
-    config = load_config(start.base, start.revision)
-    if load_tokenizer(start.base, start.revision).cls_token_id is None:
-        raise InputError(f"{start.base} is not an encoder such as BERT or XLM-R. For a chat model, use --target llm.")
+def _new_model(start: Start, labels: Sequence[str], run: Run, runtime: Runtime) -> Any:
+    layers = start.layers or load_config(start.base, start.revision).num_hidden_layers
     torch.manual_seed(run.seed)
-    runtime = choose_runtime(run.device, run.precision, training=True)
-    layers = start.layers or config.num_hidden_layers
     encoder = load_encoder(start.base, start.revision, runtime, labels, num_hidden_layers=layers)
     for module in encoder.modules():
         if isinstance(module, torch.nn.Dropout):
-            module.p = 0  # on a CPU, drawing the masks would take a third of the time
+            module.p = 0  # drawing the masks is slow on a CPU
     inner = encoder.base_model.named_modules()
     linear = sorted({name.rpartition(".")[2] for name, module in inner if isinstance(module, torch.nn.Linear)})
     trained = load_file(start.tagger.folder / WEIGHTS) if start.tagger else {}

@@ -15,12 +15,11 @@ from safetensors.torch import load_file, save
 
 from onomast.errors import InputError, OnomastError
 from onomast.files import write_atomically
-from onomast.models.adapters import CONFIG, INFO, WEIGHTS
+from onomast.models.adapters import CHECKPOINT, CONFIG, INFO, WEIGHTS
 from onomast.models.runtime import Precision, enough_memory
 
 Batch = TypeVar("Batch")
 
-CHECKPOINT = "checkpoint.safetensors"
 _WARM_UP = 0.06
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import random
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -13,8 +14,8 @@ from onomast.text.chunks import split
 
 Name = TypeVar("Name", bound=Span | Entity)
 
-_PASSAGE = 2000
-_ENOUGH_DOCUMENTS = 20
+_SHORTEST_PASSAGE = 300
+_LONGEST_PASSAGE = 2000
 
 
 def outermost(names: Iterable[Name]) -> list[Name]:
@@ -53,13 +54,15 @@ def passages(result: Result, size: int) -> Iterator[Result]:
 def hold_out(results: Sequence[Result], share: float, seed: int) -> tuple[list[Result], list[Result]]:
     """What to train on, and about `share` of the text to score on. Equal texts fall on the same side.
 
-    Whole documents are held out if there are enough, since the passages of one document repeat its names.
+    Whole documents are held out if enough are short, since the passages of one document repeat its names. The last
+    names of a label always stay in training.
     """
     if not share:
         return list(results), []
     wanted = share * sum(len(result.text) for result in results)
-    if sum(len(result.text) <= wanted for result in results) < min(_ENOUGH_DOCUMENTS, len(results) / 2 + 1):
-        results = [passage for result in results for passage in passages(result, _PASSAGE)]
+    if sum(len(result.text) for result in results if len(result.text) <= wanted) < 3 * wanted:
+        size = min(max(int(wanted / 2), _SHORTEST_PASSAGE), _LONGEST_PASSAGE)
+        results = [passage for result in results for passage in passages(result, size)]
     by_text: dict[bytes, list[Result]] = {}
     for result in results:
         by_text.setdefault(hashlib.sha256(result.text.encode(errors="replace")).digest(), []).append(result)
@@ -67,11 +70,14 @@ def hold_out(results: Sequence[Result], share: float, seed: int) -> tuple[list[R
     random.Random(seed).shuffle(groups)
     training: list[Result] = []
     held: list[Result] = []
+    left = Counter(entity.label for result in results for entity in result.entities)
     for group in groups:
         size = sum(len(result.text) for result in group)
-        if size <= 2 * wanted:
+        labels = Counter(entity.label for result in group for entity in result.entities)
+        if size <= 2 * wanted and all(count < left[label] for label, count in labels.items()):
             held += group
             wanted -= size
+            left -= labels
         else:
             training += group
     return training, held

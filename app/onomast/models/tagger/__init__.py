@@ -30,6 +30,7 @@ def find_adapter(name: str) -> Adapter:
     adapter = read_adapter(folder)
     if adapter.info.get("target") != "tagger":
         raise InputError(f"{folder} holds an adapter for the embedded language model. Use it as local:{name}.")
-    if missing := {"labels", "layers", "threshold"} - adapter.info.keys():
-        raise ModelError(f"The settings in {folder} lack {', '.join(sorted(missing))}. Copy or train it again.")
-    return adapter
+    match adapter.info:
+        case {"labels": [str(), *_], "layers": int(), "threshold": float() | int()}:
+            return adapter
+    raise ModelError(f"The settings in {folder} are damaged. Copy or train it again.")

@@ -1,6 +1,7 @@
 """The encoder with its labelling layer."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
@@ -22,7 +23,7 @@ _GPU_BATCH_PIECES = 16384
 
 def load_encoder(base: str, revision: str | None, runtime: Runtime, labels: Sequence[str], **changes: Any) -> Any:
     if runtime.device.type == "cpu":
-        changes["attn_implementation"] = "eager"  # on windows this short, three times as fast as the fused kernel
+        changes["attn_implementation"] = "eager"  # on windows this short, faster than the fused kernel
     auto_class = transformers.AutoModelForTokenClassification
     return load_model(auto_class, base, revision, runtime, num_labels=tag_count(labels), **changes)
 
@@ -46,8 +47,10 @@ class Network:
     def __init__(self, adapter: Adapter, runtime: Runtime) -> None:
         self.speller = Speller(load_tokenizer(adapter.base, adapter.revision))
         labels, layers = adapter.info["labels"], adapter.info["layers"]
-        encoder = load_encoder(adapter.base, adapter.revision, runtime, labels, num_hidden_layers=layers)
+        as_stored = replace(runtime, dtype=torch.float32)
+        encoder = load_encoder(adapter.base, adapter.revision, as_stored, labels, num_hidden_layers=layers)
         self._model = adapter.merged_into(encoder)
+        _cast(self._model, runtime.dtype)
         if runtime.precision == "int8":
             quantise(self._model.base_model)
         self._batch_pieces = _CPU_BATCH_PIECES if runtime.device.type == "cpu" else _GPU_BATCH_PIECES
@@ -63,3 +66,12 @@ class Network:
                 )
                 found.update(zip((index for index, _ in batch), rows, strict=True))
         return [found[index] for index in range(len(windows))]
+
+
+def _cast(model: Any, dtype: torch.dtype) -> None:
+    """All but the vocabulary, which is most of the file: left as it is, only the rows that a text needs are read."""
+    vocabulary = model.get_input_embeddings()
+    vocabulary.register_forward_hook(lambda module, ids, rows: rows.to(dtype))
+    for weight in model.parameters():
+        if weight is not vocabulary.weight:
+            weight.data = weight.data.to(dtype)
