@@ -5,11 +5,13 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from transformers import AttentionInterface
 
 from onomast.models.embedded.tokens import Tokens, shared_length
 
 # Feeding a long prompt in steps bounds the memory that it takes.
 PROMPT_STEP = 512
+PLAIN_ATTENTION = "onomast_plain"
 
 
 class Prompt:
@@ -38,6 +40,9 @@ class Prompt:
         finally:
             self._remembering = False
         return kept
+
+    def forget(self) -> None:
+        self.tokens = ()
 
     def feed(self, texts: Sequence[Tensor]) -> Iterator[Tensor]:
         """The states after each layer, texts end to end. A token sees the prompt, and its own text up to itself."""
@@ -70,3 +75,17 @@ def word_states(states: Tensor, lengths: Sequence[int]) -> Tensor:
     owners = torch.repeat_interleave(counts)
     sums = states.new_zeros(len(counts), states.shape[-1]).index_add(0, owners, states)
     return (states[counts.cumsum(0) - 1] + sums / counts[:, None]) / 2
+
+
+def _plain_attention(
+    _layer: Any, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor, scaling: float, **_: Any
+) -> tuple[Tensor, None]:
+    """Attention for one row of packed texts. On a CPU in bf16 it is twice as fast as torch's fused kernel."""
+    keys, values = keys[0], values[0]
+    if (sharing := queries.shape[1] // len(keys)) > 1:
+        keys, values = keys.repeat_interleave(sharing, 0), values.repeat_interleave(sharing, 0)
+    weights = torch.baddbmm(mask[0], queries[0], keys.mT, alpha=scaling).softmax(-1)
+    return (weights @ values).transpose(0, 1)[None], None
+
+
+AttentionInterface.register(PLAIN_ATTENTION, _plain_attention)

@@ -12,8 +12,9 @@ from torch import Tensor
 from transformers import AutoModelForCausalLM
 
 from onomast.document import Span
-from onomast.models.embedded.head import TagHead
-from onomast.models.embedded.layers import Prompt, word_states
+from onomast.labels import standard_label
+from onomast.models.embedded.head import STANDARD_LABELS, TagHead, Types
+from onomast.models.embedded.layers import PLAIN_ATTENTION, Prompt, word_states
 from onomast.models.embedded.tokens import ChatTokens, Spelled, Tokens
 from onomast.models.embedded.weights import Weights
 from onomast.models.int8 import quantise
@@ -22,7 +23,7 @@ from onomast.models.tagger import tags
 from onomast.prompting.messages import Message
 
 # Attention over a pack costs its square, and on a CPU the matrix kernels gain nothing from more rows.
-_CPU_PACK, _GPU_PACK = 512, 4096
+_CPU_PACK, _GPU_PACK = 384, 4096
 _LONGEST_DESCRIPTION = 96
 _BEFORE_TYPES = (Message("user", "The types are:\n-"),)
 
@@ -43,6 +44,8 @@ def tapped_layers(layers: int) -> tuple[int, int, int]:
 def load_reading_layers(weights: Weights, layers: int, runtime: Runtime) -> Any:
     """The first layers of the chat model, with an untrained `tag_head`."""
     model = load_model(AutoModelForCausalLM, weights.base, weights.revision, runtime, num_hidden_layers=layers)
+    if runtime.device.type == "cpu":
+        model.set_attn_implementation(PLAIN_ATTENTION)
     model.tag_head = TagHead(model.config.hidden_size).to(runtime.device)
     return model
 
@@ -75,10 +78,10 @@ class Reader:
         self, texts: Sequence[Spelled], labels: Sequence[str], descriptions: Sequence[str]
     ) -> list[list[Span]]:
         """Each text's possible names after the prepared prompt, with their confidence."""
-        types = torch.stack([self.described(*kind) for kind in zip(labels, descriptions, strict=True)])
+        types = self.types(list(zip(labels, descriptions, strict=True)))
         distinct = {(text.tokens, text.lengths): text for text in texts if text.words}
         chances = {}
-        for pack in packs(list(distinct.values()), _CPU_PACK if types.is_cpu else _GPU_PACK):
+        for pack in packs(list(distinct.values()), _CPU_PACK if types.states.is_cpu else _GPU_PACK):
             scores = self._model.tag_head(self.tuned(pack, self.frozen(pack)), types)
             for text, rows in zip(pack, scores.softmax(1).cpu().split([len(text.words) for text in pack]), strict=True):
                 chances[text.tokens, text.lengths] = rows.numpy()
@@ -86,6 +89,12 @@ class Reader:
             list(tags.decode(text.words, chances[text.tokens, text.lengths], labels)) if text.words else []
             for text in texts
         ]
+
+    def types(self, wordings: Sequence[tuple[str, str]]) -> Types:
+        """From each type's label and description."""
+        states = torch.stack([self.described(*wording) for wording in wordings])
+        standard = [[standard_label(label) == known for known in STANDARD_LABELS] for label, _ in wordings]
+        return Types(states, states.new_tensor(standard))
 
     def embedded(self, tokens: Tokens) -> Tensor:
         states: Tensor = self._decoder.embed_tokens(torch.tensor(tokens, device=self._decoder.device))

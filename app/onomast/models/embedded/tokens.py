@@ -32,12 +32,8 @@ class ChatTokens:
         self._word = lru_cache(maxsize=200_000)(self.plain)
 
     def plain(self, text: str) -> Tokens:
-        return tuple(self._encode(text)["input_ids"])
-
-    def with_ends(self, text: str) -> list[tuple[int, int]]:
-        """Each token with the offset at which it ends."""
-        encoding = self._encode(text, return_offsets_mapping=True)
-        return [(token, end) for token, (_, end) in zip(encoding["input_ids"], encoding["offset_mapping"], strict=True)]
+        encodable = text.encode(errors="replace").decode()  # the tokenizer refuses a lone surrogate
+        return tuple(self._tokenizer(encodable, add_special_tokens=False, split_special_tokens=True)["input_ids"])
 
     def text(self, tokens: Sequence[int]) -> str:
         return str(self._tokenizer.decode(tokens, skip_special_tokens=True))
@@ -80,11 +76,6 @@ class ChatTokens:
             else tuple(self._tokenizer(part, add_special_tokens=False, split_special_tokens=False)["input_ids"])
             for index, part in enumerate(_SLOT.split(frame))
         ]
-
-    def _encode(self, text: str, **options: bool) -> Any:
-        # The tokenizer refuses a lone surrogate; its stand-in keeps the offsets.
-        encodable = text.encode(errors="replace").decode()
-        return self._tokenizer(encodable, add_special_tokens=False, split_special_tokens=True, **options)
 
 
 def shared_length(one: Sequence[int], other: Sequence[int]) -> int:
