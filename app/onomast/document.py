@@ -111,6 +111,10 @@ class Result:
     def text(self) -> str:
         return self.document.text
 
+    @property
+    def unprocessed_characters(self) -> int:
+        return sum(gap.end - gap.start for gap in self.unprocessed)
+
 
 @runtime_checkable
 class Recogniser(Protocol):

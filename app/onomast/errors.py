@@ -3,6 +3,7 @@
 OnomastError          the run cannot go on (exit status 1)
 ├── InputError        bad usage, file or profile (exit status 2)
 │   └── TooLargeError input past a stated limit
+├── BusyError         a queue is full; the same request may work later
 └── ModelError        the model cannot be used: bad key, no quota, unknown name, no server
 """
 
@@ -18,6 +19,10 @@ class InputError(OnomastError):
 
 
 class TooLargeError(InputError):
+    pass
+
+
+class BusyError(OnomastError):
     pass
 
 

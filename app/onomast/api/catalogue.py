@@ -1,18 +1,30 @@
 """Routes that say what this server offers."""
 
-from typing import Any
+from typing import Any, get_args
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter, HTTPException, Response
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
+from onomast.api.access import Owner
 from onomast.api.service import Configured
+from onomast.corpus.jobs import Jobs, State
 from onomast.prompting.profile import Profile
 
 router = APIRouter(tags=["Server"])
+open_router = APIRouter(tags=["Server"])
 
 
-@router.get("/health", summary="Whether the server is up")
+@open_router.get("/v1/health", summary="Whether the server is up; needs no key")
 async def health() -> dict[str, str]:
     return {"status": "ok"}
+
+
+@open_router.get("/metrics", response_class=Response, summary="Metrics for Prometheus")
+def metrics(service: Configured, _: Owner) -> Response:
+    counts = Jobs(service.store).count_by_state()
+    for state in get_args(State):
+        service.metrics.jobs.labels(state).set(counts.get(state, 0))
+    return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
 
 @router.get("/models", summary="The models on offer, the default first")

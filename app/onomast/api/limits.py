@@ -5,6 +5,7 @@ from collections.abc import Awaitable
 from typing import TypeVar
 
 from fastapi import HTTPException, Request
+from fastapi.responses import JSONResponse
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -12,18 +13,26 @@ from onomast.errors import TooLargeError
 
 T = TypeVar("T")
 
-MAX_BODY_BYTES = 50_000_000
+MAX_BODY_BYTES = 100_000_000
 MAX_TEXT_CHARACTERS = 2_000_000
+MAX_OPEN_REQUESTS = 512
+RETRY_SOON = {"Retry-After": "10"}
 
 
-class BodyLimit:
-    """Refuses a large body by its header where there is one, and otherwise while it arrives."""
+class RequestLimits:
+    """Refuses one request too many, and a large body: by its header if it has one, or else while it arrives."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
+        self._open = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        announced = Headers(scope=scope).get("content-length", "") if scope["type"] == "http" else ""
+        if scope["type"] != "http" or scope["method"] == "GET":
+            return await self._app(scope, receive, send)
+        if self._open >= MAX_OPEN_REQUESTS:
+            detail = f"The server is working on {MAX_OPEN_REQUESTS} requests, which is its limit. Try again soon."
+            return await JSONResponse({"detail": detail}, 429, RETRY_SOON)(scope, receive, send)
+        announced = Headers(scope=scope).get("content-length", "")
         received = 0
 
         def check(size: int) -> None:
@@ -38,7 +47,11 @@ class BodyLimit:
             check(received)
             return message
 
-        await self._app(scope, counted, send)
+        self._open += 1
+        try:
+            await self._app(scope, counted, send)
+        finally:
+            self._open -= 1
 
 
 def check_length(text: str) -> str:

@@ -6,11 +6,17 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Request
 
-from onomast.annotator import Annotator
+from onomast.annotator import Annotator, OnPiece
+from onomast.api.monitoring import Metrics
+from onomast.document import Document, Result
 from onomast.errors import InputError
 from onomast.files import Source
 from onomast.prompting.profile import Profile, built_in_profiles, load_profile
 from onomast.settings import ReplyForm, Settings
+from onomast.store import Store
+from onomast.tasks import all_or_nothing
+
+_DOCUMENTS_AT_ONCE = 256
 
 
 class Service:
@@ -19,6 +25,10 @@ class Service:
     def __init__(self, annotators: Sequence[Annotator], profiles: Sequence[Profile] = ()) -> None:
         self.annotators = {annotator.settings.model: annotator for annotator in annotators}
         self.default = annotators[0]
+        keys = self.default.settings.api_keys
+        self.keys = keys.get_secret_value().replace(",", " ").split() if keys else []
+        self.store = Store(self.default.settings)
+        self.metrics = Metrics()
         self.profiles = built_in_profiles() | {profile.name: profile for profile in (*profiles, self.default.profile)}
 
     @classmethod
@@ -61,9 +71,28 @@ class Service:
             raise InputError("A request cannot name example files. Base its profile on one of the server's instead.")
         return profile
 
+    async def recognise(self, annotator: Annotator, document: Document, on_piece: OnPiece | None = None) -> Result:
+        result = await annotator.recognise(document, on_piece)
+        self.metrics.count(annotator.settings.model, result)
+        return result
+
+    async def recognise_all(
+        self, annotator: Annotator, documents: Sequence[Document], on_piece: OnPiece | None = None
+    ) -> list[Result]:
+        results: dict[int, Result] = {}
+        waiting = enumerate(documents)
+
+        async def work() -> None:
+            for index, document in waiting:
+                results[index] = await self.recognise(annotator, document, on_piece)
+
+        await all_or_nothing(work() for _ in documents[:_DOCUMENTS_AT_ONCE])
+        return [results[index] for index in range(len(documents))]
+
     def close(self) -> None:
         for annotator in self.annotators.values():
             annotator.close()
+        self.store.close()
 
 
 async def _service(request: Request) -> Service:

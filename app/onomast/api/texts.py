@@ -83,7 +83,7 @@ async def annotate(body: Annotated[TextRequest, _EXAMPLES], service: Configured,
     """Check `unprocessed` in the answer: it lists any passage that the model failed on."""
     document = body.document()
     annotator = await run_in_threadpool(body.annotator, service, body.reply)
-    return _answer(await while_connected(request, annotator.recognise(document)))
+    return _answer(await while_connected(request, service.recognise(annotator, document)))
 
 
 @router.post("/prompt", summary="Show the prompt, without calling a model")

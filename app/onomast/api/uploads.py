@@ -2,8 +2,13 @@
 
 import io
 import json
+import logging
+import sys
+import threading
 import zipfile
 from collections.abc import Iterable, Sequence
+from functools import cached_property
+from logging.handlers import BufferingHandler
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
@@ -19,17 +24,18 @@ from onomast.api.service import Configured, Service
 from onomast.document import Result
 from onomast.errors import InputError
 from onomast.files import Source
-from onomast.formats import Format, FormatOptions, get_writer, read
+from onomast.formats import Format, FormatOptions, get_format, get_writer, read
 from onomast.outputs import FileNames
 from onomast.settings import ReplyForm
-from onomast.tasks import all_or_nothing
 
 router = APIRouter(prefix="/files", tags=["Files"])
 
 _INDEX_TYPES = {"csv": ("text/csv", ".csv"), "html": ("text/html", ".html"), "tei": ("application/tei+xml", ".xml")}
-_AT_ONCE = 512
+FORMATS = "jsonl, inline, html, csv, tei, page, alto, conll, hipe, prodigy or xmi."
 # Swagger UI shows a file picker only for this spelling of the schema.
 _FILES: dict[str, Any] = {"items": {"type": "string", "format": "binary"}}
+
+_writers_log = logging.getLogger("onomast.formats")
 
 
 class Upload(BaseModel):
@@ -42,25 +48,37 @@ class Upload(BaseModel):
     source_format: str = Field("", alias="from", description="The files' format, if not as detected.")
     profile: str = Field("", description="A name from `/v1/profiles`, or a profile's content as TOML or JSON.")
 
-    def annotator(
-        self, service: Service, model: str = "", context: str = "", reply: ReplyForm | None = None
-    ) -> Annotator:
-        registers = [source_of(file) for file in self.registers if not isinstance(file, str) and file.filename]
-        return service.choose(model, profile_of(self.profile), context, reply, registers)
+    @cached_property
+    def register_sources(self) -> list[Source]:
+        return [source_of(file) for file in self.registers if not isinstance(file, str) and file.filename]
+
+    def annotator(self, service: Service) -> Annotator:
+        return service.choose(profile=profile_of(self.profile), register=self.register_sources)
 
     def results(self, options: FormatOptions, to_annotate: bool = False) -> list[Result]:
         sources = map(source_of, self.file)
         return [result for source in sources for result in read(source, self.source_format, options, to_annotate)]
 
 
-class Conversion(Upload):
-    to: str = Field("jsonl", description="jsonl, inline, html, csv, tei, page, alto, conll, hipe, prodigy or xmi.")
-
-
-class Annotation(Conversion):
+class ModelChoice(Upload):
     context: str = Field("", description="What the source is. Replaces the profile's context.")
     model: str = Field("", description="A name from `/v1/models`.")
     reply: ReplyForm | Literal[""] = ""
+
+    def annotator(self, service: Service) -> Annotator:
+        if self.source_format:
+            get_format(self.source_format)
+        return service.choose(
+            self.model, profile_of(self.profile), self.context, self.reply or None, self.register_sources
+        )
+
+
+class Conversion(Upload):
+    to: str = Field("jsonl", description=FORMATS)
+
+
+class Annotation(ModelChoice, Conversion):
+    pass
 
 
 class Indexing(Upload):
@@ -71,17 +89,13 @@ class Indexing(Upload):
 async def annotate(form: Annotated[Annotation, File()], service: Configured, request: Request) -> Response:
     """With `to=tei`, `page` or `alto`, you get your own file back with the names marked; several come as a ZIP file.
 
-    The header `Onomast-Unprocessed` counts the characters that the model failed on.
+    The header `Onomast-Unprocessed` counts the characters that the model failed on, and `Onomast-Warnings` tells of
+    names that the format cannot hold.
     """
     writer = get_writer(form.to)
-    annotator = await run_in_threadpool(form.annotator, service, form.model, form.context, form.reply or None)
+    annotator = await run_in_threadpool(form.annotator, service)
     documents = [result.document for result in await run_in_threadpool(form.results, annotator.format_options, True)]
-
-    async def recognised() -> list[Result]:
-        batches = (documents[start : start + _AT_ONCE] for start in range(0, len(documents), _AT_ONCE))
-        return [result for batch in batches for result in await all_or_nothing(map(annotator.recognise, batch))]
-
-    results = await while_connected(request, recognised())
+    results = await while_connected(request, service.recognise_all(annotator, documents))
     return await run_in_threadpool(results_file, results, writer, annotator.format_options)
 
 
@@ -117,6 +131,23 @@ def profile_of(field: str) -> str | dict[str, Any]:
 
 
 def results_file(results: Sequence[Result], writer: Format, options: FormatOptions) -> Response:
+    """An edition's file has no place for what is lacking in it, so the headers say that."""
+    warnings = BufferingHandler(sys.maxsize)
+    thread = threading.get_ident()
+    warnings.addFilter(lambda record: record.thread == thread)
+    _writers_log.addHandler(warnings)
+    try:
+        response = _written(results, writer, options)
+    finally:
+        _writers_log.removeHandler(warnings)
+    response.headers["Onomast-Unprocessed"] = str(sum(result.unprocessed_characters for result in results))
+    if warnings.buffer:
+        messages = [record.getMessage()[:300] for record in warnings.buffer[:5]]
+        response.headers["Onomast-Warnings"] = json.dumps({"count": len(warnings.buffer), "first": messages})
+    return response
+
+
+def _written(results: Sequence[Result], writer: Format, options: FormatOptions) -> Response:
     assert writer.write
     names = FileNames(writer.suffix)
     if writer.per_document and len(results) != 1:
@@ -124,13 +155,9 @@ def results_file(results: Sequence[Result], writer: Format, options: FormatOptio
         with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as files:
             for result in results:
                 files.writestr(str(names.take(result.id)), b"".join(writer.write([result], options)))
-        response = download([archive.getvalue()], "results.zip", "application/zip")
-    else:
-        name = names.take(results[0].id if len(results) == 1 else "results")
-        response = download(writer.write(results, options), name, writer.media_type)
-    unprocessed = sum(gap.end - gap.start for result in results for gap in result.unprocessed)
-    response.headers["Onomast-Unprocessed"] = str(unprocessed)
-    return response
+        return download([archive.getvalue()], "results.zip", "application/zip")
+    name = names.take(results[0].id if len(results) == 1 else "results")
+    return download(writer.write(results, options), name, writer.media_type)
 
 
 def download(chunks: Iterable[bytes], name: str | PurePosixPath, media_type: str) -> Response:

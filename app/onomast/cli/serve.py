@@ -1,3 +1,4 @@
+import socket
 from typing import Annotated, Any
 
 from typer import Option
@@ -20,11 +21,26 @@ def command(
     *,
     settings: dict[str, Any],
 ) -> None:
-    """Serve the HTTP API."""
+    """Serve the workbench and the HTTP API."""
     import uvicorn
 
     from onomast.api import Service, create_app
+    from onomast.api.access import is_loopback
+    from onomast.api.monitoring import log_as_json
+    from onomast.errors import InputError, OnomastError
 
-    app = create_app(Service.configure(models or (), profiles or (), register or (), **settings))
-    say(f"Onomast is at http://{host}:{port}/docs")
-    uvicorn.run(app, host=host, port=port)
+    service = Service.configure(models or (), profiles or (), register or (), **settings)
+    if not service.keys and not is_loopback(host):
+        raise InputError(
+            f"To listen on {host}, set ONOMAST_API_KEYS to one or more long random keys, separated by commas."
+        )
+    app = create_app(service)
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise OnomastError(f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port.") from error
+    address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+    say(f"Onomast is at {address}/ and its API at {address}/docs")
+    log_as_json()
+    config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=5)
+    uvicorn.Server(config).run([listener])

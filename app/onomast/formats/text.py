@@ -12,7 +12,7 @@ def _detect(source: Source) -> bool:
     """Takes whatever no other format claims, except files whose markup would pass for prose."""
     if source.data.startswith((b"%PDF-", b"{\\rtf", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{source.name} is a PDF, office or other binary file. Save its content as plain text first.")
-    if source.text.lstrip().startswith("<?xml") or (source.name.lower().endswith(".xml") and source.text.strip()):
+    if source.text.lstrip().startswith("<?xml") or source.name.lower().endswith(".xml"):
         raise InputError(
             f"{source.name} is not well-formed TEI, PAGE, ALTO, hOCR or XMI. To read it as plain text, add --from text."
         )

@@ -1,0 +1,45 @@
+import pytest
+
+from onomast import InputError, OnomastError
+from onomast.files import Source, write_atomically
+
+TEXTS = [
+    "Köln",
+    "Müller",
+    "à Genève",
+    "Grüße aus Tübingen – „schön“ für 5 €\r\nund\rweiter\n",
+    "Ä.ö,;ü!!~~ ß^^ §§ 1/2 *** é#è|| ±± ¬\n¬ ¬ »« °°° ××÷÷ þ" * 3,
+]
+
+
+@pytest.mark.parametrize("text", TEXTS)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_text_is_read_as_it_was_saved(text, encoding):
+    assert Source("a.txt", text.encode(encoding)).text == text
+
+
+@pytest.mark.parametrize("text", ["", "Ulm", "李白", "Auguſt 𝔄 ꝛ aͤ \ue000\u200c", "Ende\x1a", "Seite\fSeite", "Москва"])
+def test_utf8_is_never_taken_for_something_else(text):
+    assert Source("a.txt", text.encode()).text == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_needs_no_mark(encoding):
+    assert Source("a.txt", TEXTS[3].encode(encoding)).text == TEXTS[3]
+
+
+@pytest.mark.parametrize("data", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1", bytes(range(256)) * 4, b"\0" * 64])
+def test_a_binary_file_is_refused(data):
+    with pytest.raises(InputError, match="binary"):
+        assert Source("a.txt", data).text
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    def chunks():
+        yield b"new"
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "out").write_bytes(b"old")
+    with pytest.raises(OnomastError, match="No space"):
+        write_atomically(tmp_path / "out", chunks())
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
