@@ -18,6 +18,9 @@ def command(
         list[str] | None, Option("--profile", metavar="NAME|FILE", help="May repeat; the first is the default.")
     ] = None,
     register: Registers = None,
+    inception: Annotated[
+        bool, Option("--inception", envvar="ONOMAST_INCEPTION", help="Also answer INCEpTION, which sends no API key.")
+    ] = False,
     *,
     settings: dict[str, Any],
 ) -> None:
@@ -34,7 +37,7 @@ def command(
         raise InputError(
             f"To listen on {host}, set ONOMAST_API_KEYS to one or more long random keys, separated by commas."
         )
-    app = create_app(service)
+    app = create_app(service, inception)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
