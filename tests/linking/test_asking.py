@@ -28,7 +28,7 @@ def test_the_model_is_asked_only_about_open_names(language):
     result = marked("{PER Goethe} und {LOC Homburg} hörten {PER Brandt} singen, {PER=x Vollmer} nicht.", date="1900")
     linked = link(replace(result, run={"usage": {"input_tokens": 5}}), model, language)
     assert [entity.ref for entity in linked.entities] == ["goethe", None, "luise", "x"]
-    assert linked.run["usage"] == {"input_tokens": 15}
+    assert linked.run["usage"] == {"input_tokens": 15, "calls": 1}
     (prompt,) = model.prompts
     assert "hörten ⟦Brandt⟧ singen" in prompt and "\n2. Brandt, Luise (1855–1930)\n" in prompt and "1900" in prompt
 

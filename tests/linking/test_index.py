@@ -16,8 +16,8 @@ from onomast.formats import read
 from onomast.linking import build_index, read_register, write_index
 from onomast.linking.spelling import tidy
 
-LETTER = """<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader/><text><body><p><pb n="1r"/>Aus
-<placeName>Cöln</placeName> schreibt <persName ref="#karl">mein Mann</persName>.<pb n="1v"/>
+LETTER = """<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader/><text><body><p><pb n="9v"/>Aus
+<placeName>Cöln</placeName> schreibt <persName ref="#karl">mein Mann</persName>.<pb n="10r"/>
 <placeName>Köln</placeName> ist schön.</p></body></text></TEI>"""
 
 
@@ -77,7 +77,7 @@ def test_the_order_of_a_printed_index():
 def test_the_table_has_counts_pages_and_context():
     person, place = table(written(build_index(read(Source("a.xml", LETTER.encode())), register()), "csv"))
     assert (person["id"], person["name"], person["variants"]) == ("karl", "Brandt, Karl", "mein Mann")
-    assert (place["id"], place["count"], place["pages"]) == ("koeln", "2", "a.xml: 1r, 1v")
+    assert (place["id"], place["count"], place["pages"]) == ("koeln", "2", "a.xml: 9v, 10r")
     assert place["context"].startswith("Aus Cöln schreibt mein Mann.")
 
 

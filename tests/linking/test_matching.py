@@ -34,6 +34,7 @@ jr;PER;Lanner, Joseph jun.
 sister;PER;Schwester von Paul Hartwig
 mc;PER;McAllister, William
 ovid;PER;Ovidius
+bur;PER;Burmeister, Hermann
 koeln;LOC;Köln
 muc;LOC;München
 hh;LOC;Hamburg
@@ -90,6 +91,10 @@ def refs(text, **meta):
         *((name, "heem") for name in ("Heemstra", "Jacomina vanHeemstra", "Jacomina", "J. van Heemstra van Loon")),
         *((name, "kand") for name in ("Kaminski", "Kamisnky", "Wassily Kaminſky")),
         ("Marchand", "faucon"),
+        ("JW Goethe", "goethe"),
+        ("M. Schiller", "schiller"),
+        ("Schiller’schen", "schiller"),
+        ("Burmeister", "bur"),
         ("Meyer", "meyer"),
         ("Anton Meier", "meier"),
         ("Friedrich Schilller", "schiller"),
@@ -133,7 +138,17 @@ def test_places_are_found_in_any_form(mention, expected):
         *(f"PER {name}" for name in ("Paul Brandt", "P. Brandt", "Zacharias Brandt", "Johann Christian Goethe")),
         *(f"PER {name}" for name in ("Schiffer", "Schilling", "Frau Schiller", "Frau Rybakow", "Goethes Mutter")),
         *(f"PER {name}" for name in ("Bruder von Friedrich Schiller", "Paul Hartwig", "König", "Friedrich IV.")),
-        *(f"PER {name}" for name in ("Anton", "Emil", "Paris", "Loon", "Georg Vollmer Stiftung")),
+        *(
+            f"PER {name}"
+            for name in (
+                "Anton",
+                "Emil",
+                "Friedrich Wilhelm II. von Preußen",
+                "Paris",
+                "Loon",
+                "Georg Vollmer Stiftung",
+            )
+        ),
         *(f"LOC {name}" for name in ("Homburg", "Harburg", "Freiburg", "Sulzburg", "Lienz", "Austria", "Bern")),
         *(f"LOC {name}" for name in ("Frankfurt an der Oder", "Frankfurt (Oder)", "Santa Maria", "Genf", "York")),
         *(f"LOC {name}" for name in ("Paris, Texas", "Halle in Westfalen", "Berliner Straße", "Amsterdam", "南京")),

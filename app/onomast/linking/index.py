@@ -1,5 +1,6 @@
 """The index of names of a collection."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -49,7 +50,7 @@ class IndexEntry:
         pages: dict[str, dict[str | None, None]] = defaultdict(dict)
         for occurrence in self.occurrences:
             pages[occurrence.document][occurrence.page] = None
-        return {document: list(filter(None, found)) for document, found in pages.items()}
+        return {document: sorted(filter(None, found), key=_padded) for document, found in pages.items()}
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,12 @@ def _entry(group: Group, items: list[_Found], gatherer: Gatherer) -> IndexEntry:
 def sort_key(name: str) -> tuple[tuple[str, ...], ...]:
     """Word by word and surname first, ignoring case, accents and punctuation. Numbers go by their value."""
     parts = fold(tidy(name)).partition(",")[::2]
-    return tuple(tuple(word.zfill(12) if word.isdigit() else word for word in WORD.findall(part)) for part in parts)
+    return tuple(tuple(WORD.findall(_padded(part))) for part in parts)
+
+
+def _padded(text: str) -> str:
+    """Sorts page 9v before page 10r."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), text)
 
 
 def _place_in_index(entry: IndexEntry) -> tuple[int, str, tuple[tuple[str, ...], ...], str, str]:

@@ -45,7 +45,8 @@ class Linker:
             for at, (entry, _) in zip(unsettled, answers, strict=True):
                 entries[at] = entry
             if answers:
-                usage = total_usage([result.run.get("usage") or {}, *(reply.usage for _, reply in answers)])
+                usages = ({"calls": 1, **reply.usage} for _, reply in answers)
+                usage = total_usage([result.run.get("usage") or {}, *usages])
                 result = replace(result, run={**result.run, "usage": usage})
         entities = (
             replace(entity, ref=entry.id) if entry and not entity.ref else entity
@@ -59,6 +60,7 @@ class Linker:
         reply = await model.complete(question(document, entity, decision.options, self._language))
         number = read_answer(reply.text, decision.options) if reply.outcome == "complete" else None
         if number is None:
+            reply.discard()
             reason = reply.detail or ("it gave no number" if reply.outcome == "complete" else reply.outcome)
             logger.warning("%r: %r stays unlinked, as the model did not choose (%r).", document.id, entity.text, reason)
         return (decision.options[number - 1] if number else None), reply

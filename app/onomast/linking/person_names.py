@@ -10,6 +10,7 @@ from onomast.linking.spelling import WORD, fold, spelling_key, without_possessiv
 _TOKEN = re.compile(rf"({WORD.pattern})([.'’ʼ]?)")
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _RUN_TOGETHER = re.compile(r"(?:(?<=[a-z])|\b)(?:v[ao]n|v)(?=[A-Z][a-z])|(?<=[A-Za-z])(?<!Mc)(?<!Mac)(?=[A-Z][a-z])")
+_INITIALS = re.compile(r"^(?![IVX]+ )[A-Z]{2,3}(?= [A-Z][a-z])")
 _PREFIX = re.compile(r"\b(?:(Ma?c) (?=[A-Z])|(O)['’ʼ](?=[A-Z]))")
 _SHORT_GENERATION = re.compile(r"\bd\. ?([JÄ])\.")
 _CONTRACTION = re.compile(r"[A-Z][b-df-hj-np-tv-xz]{1,2}")
@@ -68,7 +69,7 @@ def words_of(text: str) -> list[Word]:
     if not text.replace(" ", "").isalpha() or not text.istitle() or "Mc " in text or "Mac " in text:
         text = _SHORT_GENERATION.sub(lambda match: "jun." if match[1] == "J" else "sen.", without_possessive(text))
         text = _PREFIX.sub(r"\1\2", _RUN_TOGETHER.sub(r" \g<0> ", text))
-        text = _BRACKETS.sub(_unbracketed, text)
+        text = _INITIALS.sub(lambda match: " ".join(match[0]), _BRACKETS.sub(_unbracketed, text))
     words = [_word(written, after) for written, after in _TOKEN.findall(text)]
     for index, word in enumerate(words[1:], 1):
         # "Karl V." and "Friedrich I. von Preußen", but not "Karl V. Meier".

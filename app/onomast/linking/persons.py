@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from onomast.linking import lexicon
+from onomast.linking.forenames import fit_forenames, tags_of_entry, tags_of_mention
 from onomast.linking.matching import Candidate, Fit, Match, any_sure, best_per_entry
 from onomast.linking.person_names import (
     PersonName,
@@ -14,7 +15,7 @@ from onomast.linking.person_names import (
     sex_of_forename,
 )
 from onomast.linking.register import Entry
-from onomast.linking.spelling import Neighbours, fold, is_misspelling, spelling_key, uninflected
+from onomast.linking.spelling import Neighbours, is_misspelling, spelling_key, uninflected
 
 _MAX_WORDS = 12
 # More namesakes than these are first sifted by their forenames; more bearers of a forename are no candidates.
@@ -45,12 +46,6 @@ class _Person:
         by_forename = (sex_of_forename(words[0]) for words in self.forenames if words[0].kind == "name")
         return self.entry.sex or next(filter(None, (*by_title, *by_forename)), None)
 
-    def tags(self) -> frozenset[str]:
-        """Shares a member with `_tags` of every word that is one of the names or stands for one."""
-        words = [word for part in (*self.surnames, *self.forenames) for word in part]
-        initials = {f"{letter}." for word in words if word.kind != "name" for letter in _letters(word)}
-        return frozenset(initials.union(map(_forename_key, words), *map(_letters, words)))
-
 
 class PersonMatcher:
     def __init__(self) -> None:
@@ -76,7 +71,7 @@ class PersonMatcher:
             return Match()
         if len(name.words) > 1 and any(lexicon.plain(word.small) in lexicon.RELATIONS for word in name.words[:-1]):
             return Match()
-        if language == "fr" and len(name.words) > 1 and name.words[0].written in ("M.", "M"):
+        if self._is_monsieur(name, language):
             name = name._replace(words=name.words[1:], sex="male")
         last = name.words[-1]
         is_short = len(name.words) == 1 and not name.marks
@@ -95,6 +90,12 @@ class PersonMatcher:
         if last.key not in self._by_surname:
             parts += _stem_keys(last, language)
         return Match(found, parts=tuple(parts), sex=name.sex or sex_of_forename(name.words[0]))
+
+    def _is_monsieur(self, name: PersonName, language: str) -> bool:
+        """ "M." is a title in French, an initial in German, and elsewhere a title if nobody has that initial."""
+        if len(name.words) == 1 or name.words[0].written not in ("M.", "M") or language == "de":
+            return False
+        return language == "fr" or not any_sure(self._by_surnames(name, language))
 
     def _by_surnames(self, name: PersonName, language: str) -> list[Candidate]:
         """Tries each word as the surname: as it sounds, then as an inflected form, then as a misspelling."""
@@ -130,7 +131,7 @@ class PersonMatcher:
             return persons
         if key not in self._crowds:
             self._crowds[key] = _file_by_tags({}, persons)
-        tags = sorted({tag for word in rest for tag in _tags(word)})
+        tags = sorted({tag for word in rest for tag in tags_of_mention(word)})
         return list(dict.fromkeys(person for tag in tags for person in self._crowds[key].get(tag, ())))
 
     def _by_forenames(self, name: PersonName, language: str) -> list[Candidate]:
@@ -159,7 +160,7 @@ class PersonMatcher:
 
 def _file_by_tags(by_tag: dict[str, list[_Person]], persons: list[_Person]) -> dict[str, list[_Person]]:
     for person in persons:
-        for tag in person.tags():
+        for tag in tags_of_entry([word for part in (*person.surnames, *person.forenames) for word in part]):
             by_tag.setdefault(tag, []).append(person)
     return by_tag
 
@@ -185,62 +186,18 @@ def _fits(person: _Person, name: PersonName, index: int, key: str) -> Iterator[t
         elif not person.forenames:
             yield Fit.DOUBTFUL, extra
         for variant, forenames in enumerate(person.forenames if rest else ()):
-            if found := _fit_forenames([word for _, word in rest], forenames, inverted=rest[-1][0] > index):
+            if len(rest) != len(forenames) and any(map(str.isupper, name.marks)):
+                continue  # Friedrich II. is not Friedrich Wilhelm II.
+            if found := fit_forenames([word for _, word in rest], forenames, inverted=rest[-1][0] > index):
                 yield max(floor, found[0]), extra + 2 * found[1] + bool(variant)
 
 
 def _needs_more(name: PersonName, person: _Person) -> bool:
     """ "König" may be no name at all, and "Frau Kandinsky" the wife of someone whose forename tells nothing."""
-    word = name.words[0]
-    if (word.kind == "title" and not name.titled) or lexicon.plain(word.small) in lexicon.RELATIONS:
+    plain = lexicon.plain(name.words[0].small)
+    if (plain in lexicon.TITLES and not name.titled) or plain in lexicon.RELATIONS:
         return True
     return name.sex == "female" and person.sex is None and any(words[0].kind == "name" for words in person.forenames)
-
-
-def _fit_forenames(words: list[Word], forenames: tuple[Word, ...], inverted: bool) -> tuple[Fit, int] | None:
-    unused, strangers, cost, in_full = list(forenames), [], int(inverted), False
-    for word in words:
-        costs = [(found, at) for at, own in enumerate(unused) if (found := _forename_cost(word, own)) is not None]
-        if not costs:
-            strangers.append(word)
-            continue
-        word_cost, at = min(costs)
-        in_full |= word.kind == unused.pop(at).kind == "name"
-        cost += word_cost
-    if len(unused) == len(forenames):
-        # An unknown word may be a trade or a rank. A forename or an initial shows that this is someone else.
-        is_other = inverted or any(word.kind != "name" or word.key in lexicon.COMMON_FORENAMES for word in strangers)
-        return None if is_other else (Fit.DOUBTFUL, 9)
-    if not strangers:
-        return Fit.SURE, cost + (forenames[0] in unused) + (in_full and bool(unused))
-    if inverted or (unused and any(word.kind != "name" or word.key in lexicon.COMMON_FORENAMES for word in strangers)):
-        return None
-    # More forenames may follow those in the register, but a forename before them often marks a relative.
-    leads = strangers[0] is words[0] and (words[0].kind != "name" or words[0].key in lexicon.COMMON_FORENAMES)
-    return (Fit.DOUBTFUL if unused or leads else Fit.SURE), cost + 3
-
-
-def _forename_cost(word: Word, own: Word) -> int | None:
-    if "initial" in (word.kind, own.kind):
-        return None if _letters(word).isdisjoint(_letters(own)) else 2
-    if word.key == own.key:
-        return 0
-    if any(_abbreviates(*pair) for pair in ((word, own), (own, word))):
-        return 2
-    if _forename_key(word) == _forename_key(own):
-        return 1
-    if word.key in lexicon.COMMON_FORENAMES and own.key in lexicon.COMMON_FORENAMES:
-        return None
-    is_other_sex = word.key[:-1] == own.key or word.key == own.key[:-1]  # Jacob and Jacoba
-    return 2 if not is_other_sex and is_misspelling(word.key, own.key, supported=True) else None
-
-
-def _abbreviates(short: Word, full: Word) -> bool:
-    """ "Joh." is cut off, "Wm" and "Fz" are drawn together."""
-    is_contraction = len(short.small) == 2 and short.small == full.small[0] + full.small[-1]
-    return short.kind == "short" and (
-        is_contraction or full.key.startswith(short.key) or full.small.startswith(short.small)
-    )
 
 
 def _is_among(word: Word, keys: list[str]) -> bool:
@@ -259,17 +216,3 @@ def _stem_keys(word: Word, language: str) -> list[str]:
 
 def _contradicts(sex: str | None, other: str | None) -> bool:
     return bool(sex and other and sex != other)
-
-
-def _forename_key(word: Word) -> str:
-    return lexicon.COMMON_FORENAMES.get(word.key, word.key)
-
-
-def _letters(word: Word) -> set[str]:
-    """The initials that a name may have: "C." stands for Karl too."""
-    return {fold(word.small[0]), word.key[:1]}
-
-
-def _tags(word: Word) -> set[str]:
-    initials = {f"{letter}." for letter in _letters(word)}
-    return initials | ({_forename_key(word)} if word.kind == "name" else _letters(word))

@@ -11,7 +11,7 @@ from onomast.text.prepare import prepare
 
 # Defined by what separates words, because \w would split Indic scripts at their vowel signs.
 WORD = re.compile(r"[^\s\x00-\x2f\x3a-\x40\x5b-\x60\x7b-\xbf\u02bc\u2000-\u206f\u2e00-\u2e7f\u3000-\u303f]+")
-_POSSESSIVE = re.compile(r"['’ʼ`´]s\b")
+_POSSESSIVE = re.compile(r"['’ʼ`´]s(?:che[mnrs]?)?\b")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "æ": "ae", "œ": "oe", "đ": "d", "ð": "d", "þ": "th", "ı": "i", "ꝛ": "r"})
 

@@ -66,11 +66,12 @@ def _entry_elements(root: Element) -> Iterator[tuple[Element, str]]:
 
 def _id(element: Element) -> str:
     numbers = [(idno.get("type"), _text(idno)) for idno in element.all("idno")]
-    own = [number for kind, number in numbers if kind == OWN_ID_TYPE]
+    own = (number for kind, number in numbers if kind == OWN_ID_TYPE)
+    if found := next(own, "") or element.get("xml:id", "id", "key"):
+        return found
     others = [number for _, number in numbers if not _URI.match(number)]
     pointers = [*element.get("sameAs", "corresp", "ref", "source").split(), *_uris(element)]
-    choices = (*own, element.get("xml:id", "id", "key"), *others, *pointers, element.get("n"))
-    return next(filter(None, choices), "")
+    return next(filter(None, (*others, *pointers, element.get("n"))), "")
 
 
 def _names(element: Element, label: str) -> tuple[str, ...]:
@@ -152,7 +153,7 @@ def _descriptions(element: Element) -> Iterator[str]:
 
 
 def _uris(element: Element) -> tuple[str, ...]:
-    pointers = [element.get(name) for name in ("source", "sameAs", "corresp", "ref")]
+    pointers = [value for name, value in element.attributes.items() if name in ("source", "sameAs", "corresp", "ref")]
     pointers += [idno.text for idno in element.all("idno")]
     pointers += [name.get("ref") for name in element.all("persName", "placeName", "orgName")]
     return tuple(dict.fromkeys(_URI.findall(" ".join(pointers))))
