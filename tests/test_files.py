@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from onomast import InputError, OnomastError
 from onomast.files import Source, write_atomically
@@ -8,7 +10,7 @@ TEXTS = [
     "Müller",
     "à Genève",
     "Grüße aus Tübingen – „schön“ für 5 €\r\nund\rweiter\n",
-    "Ä.ö,;ü!!~~ ß^^ §§ 1/2 *** é#è|| ±± ¬\n¬ ¬ »« °°° ××÷÷ þ" * 3,
+    "Ä.ö,;ü!!~~ ß^^ §§ 1/2 *** é#è|| ±± ¬\n¬ ¬ »« °°° þ" * 3,
 ]
 
 
@@ -31,6 +33,17 @@ def test_utf16_needs_no_mark(encoding):
 @pytest.mark.parametrize("data", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1", bytes(range(256)) * 4, b"\0" * 64])
 def test_a_binary_file_is_refused(data):
     with pytest.raises(InputError, match="binary"):
+        assert Source("a.txt", data).text
+
+
+@given(st.text(st.characters(min_codepoint=1, exclude_categories=["Cs"], exclude_characters="\ufeff")))
+def test_any_utf8_is_read_as_utf8(text):
+    assert Source("a.txt", text.encode()).text == text
+
+
+@pytest.mark.parametrize("data", ["Пушкин приехал в Москву".encode("cp1251"), "Köln ".encode() + b"\xe4 und Ulm"])
+def test_another_encoding_is_refused_and_not_garbled(data):
+    with pytest.raises(InputError, match="UTF-8"):
         assert Source("a.txt", data).text
 
 

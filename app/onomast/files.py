@@ -1,21 +1,28 @@
 """Files as they arrive, and files written whole or not at all."""
 
+import codecs
+import hashlib
 import os
-import secrets
+import re
 import shutil
 import tomllib
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self
 
-from charset_normalizer import from_bytes
+import chardet
 
 from onomast.errors import InputError, OnomastError, TooLargeError
 
 MAX_FILE_BYTES = 500_000_000
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+BLOCK_BYTES = 4_000_000
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+# What Cyrillic, Greek or damaged UTF-8 looks like when it is read as Windows-1252.
+_GARBLED = re.compile("[À-ÿ]{5}|Ã[¡-¿Ÿ]")
 
 
 @dataclass(frozen=True)
@@ -38,13 +45,11 @@ class Source:
     @cached_property
     def text(self) -> str:
         """The content without a byte-order mark, line ends kept."""
-        match = from_bytes(self.data, cp_isolation=_ENCODINGS).best()
-        if match is None or "\0" in str(match):
-            raise InputError(
-                f"{self.name} is binary, or text in an encoding other than UTF-8, UTF-16 or Windows-1252. "
-                "Save it as plain text in UTF-8."
-            )
-        return str(match)
+        return "".join(_decoded([self.data], _encoding(self.data), self.name))
+
+    def text_blocks(self) -> Iterator[str]:
+        """The text in parts that may end anywhere."""
+        yield self.text
 
     def toml(self) -> dict[str, Any]:
         try:
@@ -54,6 +59,55 @@ class Source:
 
     def fault(self, line: int, message: str) -> InputError:
         return InputError(f"{self.name}, line {line}: {message}")
+
+
+@dataclass(frozen=True)
+class StreamedSource(Source):
+    """A text file that is not held in memory. `data` and `text` are its beginning, and `text_blocks` gives all."""
+
+    file: IO[bytes] = field(kw_only=True)
+    encoding: str = field(kw_only=True)
+
+    @classmethod
+    def of(cls, name: str, file: IO[bytes]) -> Self:
+        """`file` can seek, and stays open while the source is in use."""
+        blocks = _blocks(file)
+        beginning = next(blocks, b"")
+        # Plain ASCII fits several encodings, so the first block with anything else decides.
+        encoding = _encoding(next((block for block in chain([beginning], blocks) if not block.isascii()), beginning))
+        text = _decoded(_blocks(file), encoding, name)
+        first = next(text, "")
+        deque(text, maxlen=0)
+        return cls(name, first.encode(), file=file, encoding=encoding)
+
+    def text_blocks(self) -> Iterator[str]:
+        return _decoded(_blocks(self.file), self.encoding, self.name)
+
+
+def _blocks(file: IO[bytes]) -> Iterator[bytes]:
+    file.seek(0)
+    return iter(lambda: file.read(BLOCK_BYTES), b"")
+
+
+def _encoding(data: bytes) -> str:
+    return chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"] or "utf-8-sig"
+
+
+def _decoded(blocks: Iterable[bytes], encoding: str, name: str) -> Iterator[str]:
+    try:
+        for text in codecs.iterdecode(blocks, encoding):
+            if "\0" in text or (encoding == "Windows-1252" and _GARBLED.search(text)):
+                raise _not_text(name)
+            yield text
+    except UnicodeError as error:
+        raise _not_text(name) from error
+
+
+def _not_text(name: str) -> InputError:
+    return InputError(
+        f"{name} is binary, or text in an encoding other than UTF-8, UTF-16 or Windows-1252. "
+        "Save it as plain text in UTF-8."
+    )
 
 
 def too_large(name: str) -> TooLargeError:
@@ -66,17 +120,29 @@ def write_atomically(path: Path, chunks: Iterable[bytes]) -> None:
             with path.open("wb") as device:
                 return device.writelines(chunks)
         path = path.resolve()
-        partial = path.with_name(f".onomast-{secrets.token_hex(6)}.part")
         path.parent.mkdir(parents=True, exist_ok=True)
+        # The name follows from the target, so that a run clears away what a killed one has left.
+        partial = path.with_name(f".onomast-{hashlib.sha256(os.fsencode(path.name)).hexdigest()[:16]}.part")
+        partial.unlink(missing_ok=True)
+        file = partial.open("xb")
+        created = os.fstat(file.fileno())
         try:
-            with partial.open("xb") as file:
+            with file:
+                if path.exists():
+                    shutil.copymode(path, partial)
                 file.writelines(chunks)
                 file.flush()
                 os.fsync(file.fileno())
-            if path.exists():
-                shutil.copymode(path, partial)
+                if not _is_still(partial, created):
+                    raise OnomastError(f"Cannot write {path}: another run has started to write it.")
             partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        except BaseException:
+            if _is_still(partial, created):
+                partial.unlink()
+            raise
     except OSError as error:
         raise OnomastError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _is_still(path: Path, status: os.stat_result) -> bool:
+    return path.exists() and os.path.samestat(path.stat(), status)
