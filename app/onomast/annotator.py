@@ -58,6 +58,7 @@ class Annotator:
         kind_of(self.settings.model)
         self._model = cache(lambda: load_model(self.settings) if model is None or isinstance(model, str) else model)
         self._given_examples = examples
+        self._pool_made_for: object = None
         self.register: Register | None = None
         self._configure(profile or self.settings.profile, self.settings.context, register)
         self._loop = BackgroundLoop()
@@ -74,10 +75,13 @@ class Annotator:
         context: str | None = None,
         reply: ReplyForm | None = None,
         register: Registers = (),
+        examples: Sequence[Result] | None = None,
     ) -> Self:
         """An annotator that shares this one's model. Close only the original."""
         other = copy.copy(self)
         other.settings = self.settings.model_copy(update={"reply": reply or self.settings.reply})
+        if examples is not None:
+            other._given_examples, other._pool_made_for = examples, None
         other._configure(profile or self.profile, context, register)
         return other
 
@@ -158,10 +162,8 @@ class Annotator:
         if self.settings.shots is not None:
             profile = profile.changed({"examples": {"k": self.settings.shots}})
         self.format_options = FormatOptions(profile.tei)
-        if not hasattr(self, "profile") or (profile.examples, profile.labels) != (
-            self.profile.examples,
-            self.profile.labels,
-        ):
+        if self._pool_made_for != (profile.examples, profile.labels):
+            self._pool_made_for = profile.examples, profile.labels
             files = profile.examples.files
             from_files = read_all(files, options=self.format_options) if files else ()
             examples = from_files if self._given_examples is None else self._given_examples

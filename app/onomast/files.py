@@ -53,7 +53,7 @@ class Source:
 
     def toml(self) -> dict[str, Any]:
         try:
-            return tomllib.loads(self.text)
+            return tomllib.loads(re.sub(r"\r\n?", "\n", self.text))
         except (ValueError, RecursionError) as error:
             raise InputError(f"{self.name} is not valid TOML: {error}.") from error
 

@@ -1,6 +1,7 @@
 """What the operator configured. A request chooses among it, and never names a path, a URL or a model of its own."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -74,6 +75,11 @@ class Service:
     async def recognise(self, annotator: Annotator, document: Document, on_piece: OnPiece | None = None) -> Result:
         result = await annotator.recognise(document, on_piece)
         self.metrics.count(annotator.settings.model, result)
+        if self.keys:  # that a reply was reused would tell one caller what another has sent
+            usage = {
+                unit: count for unit, count in result.run.get("usage", {}).items() if not unit.startswith("reused_")
+            }
+            result = replace(result, run={**result.run, "usage": usage})
         return result
 
     async def recognise_all(

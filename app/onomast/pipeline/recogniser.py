@@ -39,23 +39,27 @@ class LlmRecogniser:
         return Plan(document, self._profile, self._examples, self._settings, await self._model.limits())
 
     async def recognise(self, document: Document, on_piece: Callable[[Result, float], None] | None = None) -> Result:
-        """`on_piece` gets the result of each finished piece, and that piece's share of the document."""
+        """`on_piece` gets each finished piece's result, with its range in `run["piece"]`, and its share of the text."""
         run = {"model": self._model.identity["model"], **self._record}
         if not document.text.strip():
             return Result(document, run={**run, "usage": {}})
         plan = await self.plan(document)
 
         async def read(piece: Range) -> Findings:
-            async with self._pieces:
-                votes = range(self._settings.votes)
-                samples = await all_or_nothing(self._ask(plan, piece, vote, _Allowance()) for vote in votes)
-            threshold = _VOTE_THRESHOLD if self._settings.threshold is None else self._settings.threshold
-            findings = voted(samples, threshold) if len(samples) > 1 else samples[0]
+            findings = await self.read_piece(plan, piece)
             if on_piece:
-                on_piece(findings.result(document, plan.prepared, run), (piece[1] - piece[0]) / len(plan.text))
+                partial = findings.result(document, plan.prepared, {**run, "piece": plan.prepared.to_source(*piece)})
+                on_piece(partial, (piece[1] - piece[0]) / len(plan.text))
             return findings
 
         return joined(await all_or_nothing(map(read, plan.pieces()))).result(document, plan.prepared, run)
+
+    async def read_piece(self, plan: Plan, piece: Range) -> Findings:
+        async with self._pieces:
+            votes = range(self._settings.votes)
+            samples = await all_or_nothing(self._ask(plan, piece, vote, _Allowance()) for vote in votes)
+        threshold = _VOTE_THRESHOLD if self._settings.threshold is None else self._settings.threshold
+        return voted(samples, threshold) if len(samples) > 1 else samples[0]
 
     async def aclose(self) -> None:
         await self._model.aclose()

@@ -33,7 +33,7 @@ def _is_p4(file: XmlFile) -> bool:
     return file.root.name.endswith(".2")
 
 
-def _link_attribute(file: XmlFile, element_name: str, link: str) -> str:
+def link_attribute(file: XmlFile, element_name: str, link: str) -> str:
     if element_name not in vocabulary.TAKES_LINKS:
         return "corresp"
     return "ref" if _POINTERS.fullmatch(link) and not _is_p4(file) else "key"
@@ -42,7 +42,7 @@ def _link_attribute(file: XmlFile, element_name: str, link: str) -> str:
 def _links(origin: TeiOrigin, entities: Iterable[Entity]) -> Iterator[Insertion]:
     for name, link in new_links(entities, origin.names):
         for element in name.elements:
-            attribute = _link_attribute(origin.file, element.name, link)
+            attribute = link_attribute(origin.file, element.name, link)
             if not element.get(attribute):
                 yield extend_attribute(element, attribute, link)
 
@@ -96,7 +96,7 @@ class _Tags:
         element = self._origin.elements.for_label(entity.label)
         attributes: dict[str, str | None] = {**element.attributes, **chain}
         if entity.ref:
-            attributes[_link_attribute(self._origin.file, element.name, entity.ref)] = entity.ref
+            attributes[link_attribute(self._origin.file, element.name, entity.ref)] = entity.ref
         attributes.setdefault("resp", self._resp)
         if entity.confidence is not None:
             attributes["cert"] = f"{entity.confidence:.2f}"
