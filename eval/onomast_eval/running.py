@@ -8,7 +8,7 @@ from onomast.annotator import Annotator
 from onomast.document import Document, Result, total_usage
 from onomast.formats import FormatOptions
 from onomast.inputs import read_all
-from onomast.models.budget import Prices
+from onomast.models.budget import Prices, new_usage
 from onomast.settings import Settings
 from onomast_eval.held_out import held_out
 from onomast_eval.reports.wording import plural
@@ -64,8 +64,7 @@ class Runner:
 
 def _cost(results: Iterable[Result], settings: Settings) -> float:
     usage, prices = total_usage(result.run.get("usage", {}) for result in results), Prices.of(settings)
-    paid = {kind: number - usage.get(f"reused_{kind}", 0) for kind, number in usage.items()}
-    return prices.cost(paid) if prices else 0
+    return prices.cost(new_usage(usage)) if prices else 0
 
 
 def _blind(document: Document) -> Document:
