@@ -45,8 +45,9 @@ _TITLES = """
     capitaine lieutenant lieutenant-colonel amiral maréchal sergent président ministre lord sir sieur citoyen veuve
     heer Heer Mevr Mej Jhr Ds Koning Koningin Prins Graaf Generaal generaal minister
 """
-_TITLE = "|".join(_TITLES.split())
-_OFFICE = r"\w*(?:[Mm]inister|[Pp]räsident|[Dd]ire[kc]tor|[Ss]e[kc]retär|[Kk]anzler)(?:s|en)?"
+TITLE = "|".join(_TITLES.split())
+OFFICE = r"\w*(?:[Mm]inister|[Pp]räsident|[Dd]ire[kc]tor|[Ss]e[kc]retär|[Kk]anzler)(?:s|en)?"
+_TITLE, _OFFICE = TITLE, OFFICE
 _EDGE = r"""[\s,;:!?/«»„“”"^*<>•■—-]"""
 
 _REPAIRS = [
@@ -64,7 +65,7 @@ _REPAIRS = [
     (r" (['’]s|n't)\b", r"\1"),
     (r"(?<=[^\W\d]) - (?=[A-ZÄÖÜ])", "-"),
     (r"(/\w+>>) ?(['’]s\b)", r"\1\2"),
-    (rf"((?:\b(?:{_TITLE}|{_OFFICE})\.? )+(?:von )?)<<PER ", r"<<PER \1"),
+    (rf"((?:\b(?:{TITLE}|{OFFICE})\.? )+(?:von )?)<<PER ", r"<<PER \1"),
     # "Wiener" is no place, and the end of a sentence is no part of a name.
     (r"<<LOC ([\w¬ ]+) /LOC>> (er)\b", r"\1\2"),
     (r"(?<=[a-zäöüß]{4})(?<!str)\. (/(?:PER|LOC)>>)", r" \1."),

@@ -1,7 +1,7 @@
 import pytest
-from tiny_encoder import save_encoder
 
 from onomast.errors import InputError, ModelError
+from tiny_encoder import save_encoder
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")

@@ -4,10 +4,10 @@ import shutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tiny_encoder import save_encoder, voyages
 
 from onomast import Annotator
 from onomast.errors import InputError, ModelError
+from tiny_encoder import save_encoder, voyages
 
 pytest.importorskip("peft")
 encoder = pytest.importorskip("onomast.training.encoder")

@@ -4,13 +4,13 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tiny_encoder import voyages
 
 from onomast.document import Document, Result, Span, Unprocessed
 from onomast.errors import InputError
 from onomast.inputs import InputFile
 from onomast.training.corpus import gather, label_counts
 from onomast.training.material import hold_out, passages, searched_parts
+from tiny_encoder import voyages
 
 
 def names(results):

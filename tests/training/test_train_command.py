@@ -1,9 +1,9 @@
 import json
 
 import pytest
-from tiny_encoder import save_encoder, voyages, write_jsonl
 
 from onomast.errors import InputError
+from tiny_encoder import save_encoder, voyages, write_jsonl
 
 pytest.importorskip("peft")
 encoder = pytest.importorskip("onomast.training.encoder")

@@ -1,3 +1,4 @@
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -115,7 +116,7 @@ def _step_report() -> Iterator[Callable[[int, int, float], None]]:
         nonlocal reported
         if reported is None and done > 1:
             say(f"Going on from the checkpoint at step {done - 1:,}.")
-        line = f"Step {done:,} of {total:,}, loss {loss:.3f}"
+        line = f"Step {done:,} of {total:,}, {'reading' if math.isnan(loss) else f'loss {loss:.3f}'}"
         if reported is None:
             bar.reset(task, total=total, completed=done)  # so that the time left ignores the steps of an earlier run
         bar.update(task, completed=done, description=line)

@@ -9,18 +9,17 @@ from typing import Any, Self
 
 import torch
 from peft import get_peft_model_state_dict, set_peft_model_state_dict
-from safetensors.torch import load_file
 
 from onomast.document import Result, Span
 from onomast.errors import InputError
 from onomast.labels import standard_label
-from onomast.models.adapters import INFO, WEIGHTS, Adapter
+from onomast.models.adapters import INFO, Adapter
 from onomast.models.runtime import Runtime, choose_runtime, load_config, load_tokenizer
 from onomast.models.tagger import SHIPPED, find_adapter, tags
 from onomast.models.tagger.network import load_encoder, word_scores
 from onomast.models.tagger.windows import WIDTH, Window, batches, windows
 from onomast.models.tagger.words import Speller, source_words
-from onomast.training.loop import Run, fit, save_adapter, with_lora
+from onomast.training.loop import Run, default_epochs, earlier_weights, fit, save_adapter, with_lora
 
 Example = tuple[list[int], Window]
 
@@ -29,8 +28,6 @@ LEARNING_RATE = 6e-4
 THRESHOLD = 0.4
 
 _BATCH_PIECES = 1024
-_STEP_CHARACTERS = 2800
-_WANTED_STEPS = 200
 
 
 @dataclass(frozen=True)
@@ -53,11 +50,9 @@ class Start:
 
 
 def train(results: Sequence[Result], run: Run) -> None:
-    """Few pages are gone through more often, since it is the number of steps that counts."""
-    steps = sum(len(result.text) for result in results) / _STEP_CHARACTERS
-    epochs = run.epochs or min(max(round(_WANTED_STEPS / steps), 3), 40)
+    epochs = run.epochs or default_epochs(sum(len(result.text) for result in results))
     passes = [results] * math.ceil(epochs)
-    train_passes(passes, run, Start.named(run.base or SHIPPED), share=epochs / len(passes))
+    train_passes(passes, run, Start.named((run.base or SHIPPED).removeprefix("tagger:")), share=epochs / len(passes))
 
 
 def train_passes(passes: Sequence[Sequence[Result]], run: Run, start: Start, share: float = 1) -> None:
@@ -91,10 +86,7 @@ def _new_model(start: Start, labels: Sequence[str], run: Run, runtime: Runtime) 
             module.p = 0  # drawing the masks is slow on a CPU
     inner = encoder.base_model.named_modules()
     linear = sorted({name.rpartition(".")[2] for name, module in inner if isinstance(module, torch.nn.Linear)})
-    trained = load_file(start.tagger.folder / WEIGHTS) if start.tagger else {}
-    rank = next((len(weight) for name, weight in trained.items() if "lora_A" in name), run.rank or RANK)
-    if run.rank not in (None, rank):
-        raise InputError(f"The tagger to go on from has rank {rank}. Leave the rank out, or start from {start.base}.")
+    trained, rank = earlier_weights(start.tagger, run, RANK)
     model = with_lora(encoder, run.seed, rank, task_type="TOKEN_CLS", target_modules=linear)
     if start.tagger:
         _take_over(model, labels, trained, start.tagger.info["labels"])

@@ -15,17 +15,21 @@ from safetensors.torch import load_file, save
 
 from onomast.errors import InputError, OnomastError
 from onomast.files import write_atomically
-from onomast.models.adapters import CHECKPOINT, CONFIG, INFO, WEIGHTS
+from onomast.models.adapters import CHECKPOINT, CONFIG, INFO, WEIGHTS, Adapter
 from onomast.models.runtime import Precision, enough_memory
 
 Batch = TypeVar("Batch")
 
 _WARM_UP = 0.06
+_WANTED_CHARACTERS = 600_000  # about 200 steps
 
 
 @dataclass(frozen=True)
 class Run:
-    """What the user chose. Each target has its own default for a value that is None."""
+    """What the user chose. Each target has its own default for a value that is None.
+
+    `on_step` gets the steps done, all steps and the loss, which is NaN for a step that only reads.
+    """
 
     folder: Path
     seed: int = 0
@@ -37,6 +41,22 @@ class Run:
     precision: Precision | None = None
     on_step: Callable[[int, int, float], None] = lambda done, total, loss: None
     checkpoint_seconds: float = 60
+
+
+def default_epochs(characters: int) -> int:
+    """Few pages are gone through more often, since it is the number of steps that counts."""
+    return min(max(round(_WANTED_CHARACTERS / characters), 3), 40)
+
+
+def earlier_weights(adapter: Adapter | None, run: Run, default_rank: int) -> tuple[dict[str, torch.Tensor], int]:
+    """The weights to go on from, if any, and the rank to train at."""
+    if adapter is None:
+        return {}, run.rank or default_rank
+    trained = load_file(adapter.folder / WEIGHTS)
+    rank = next(len(weight) for name, weight in trained.items() if "lora_A" in name)
+    if run.rank not in (None, rank):
+        raise InputError(f"The adapter to go on from has rank {rank}. Leave --rank out, or give --base {adapter.base}.")
+    return trained, rank
 
 
 def with_lora(model: Any, seed: int, rank: int, **config: Any) -> Any:

@@ -41,7 +41,8 @@ class Tagger:
         for start in range(0, len(cut), _TURN):
             chances += await asyncio.gather(*map(self._batcher.submit, cut[start : start + _TURN]))
         names = await asyncio.to_thread(self._names, words, chances) if words else []
-        run = {"model": self._name, "adapter": self._adapter.digest, "threshold": self.threshold, "usage": {}}
+        weights = {"base": self._adapter.base, "revision": self._adapter.revision, "adapter": self._adapter.digest}
+        run: dict[str, object] = {"model": self._name, **weights, "threshold": self.threshold, "usage": {}}
         return Result(document, document.entities(names), run=run)
 
     async def aclose(self) -> None:
