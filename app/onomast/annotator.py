@@ -50,8 +50,8 @@ class Annotator:
         self,
         model: str | ChatModel | Recogniser | None = None,
         profile: str | Path | Profile | None = None,
-        examples: Sequence[Result] | None = None,
-        register: Registers = (),
+        examples: Sequence[Result] | ExamplePool | None = None,
+        register: "Registers | Register" = (),
         **settings: Any,
     ) -> None:
         self.settings = Settings.load(model=model if isinstance(model, str) else None, **settings)
@@ -68,6 +68,15 @@ class Annotator:
         """None for the tagger, spaCy and flair."""
         model = self._model()
         return None if isinstance(model, Recogniser) else model
+
+    @property
+    def recogniser(self) -> LlmRecogniser | PromptlessRecogniser:
+        return self._recogniser()
+
+    def recipe(self) -> dict[str, Any]:
+        """The keywords for the same annotator in another process, which need not see this one's files."""
+        loaded = {"profile": self.profile, "examples": self._examples, "register": self.register or ()}
+        return self.settings.model_dump() | loaded
 
     def using(
         self,
@@ -99,9 +108,9 @@ class Annotator:
                 document = _as_document(text, f"text-{number}")
                 ahead.append((self._loop.submit(self._recognise(document, on_piece)), len(document.text)))
                 characters += len(document.text)
-                while ahead and (
-                    ahead[0][0].done() or len(ahead) >= _DOCUMENTS_AHEAD or characters > _CHARACTERS_AHEAD
-                ):
+                # A document that keeps its file's markup takes a hundred times the memory of its text.
+                most = max(3 * (self.settings.concurrency or 0), 64 if document.origin else _DOCUMENTS_AHEAD)
+                while len(ahead) > 1 and (ahead[0][0].done() or len(ahead) >= most or characters > _CHARACTERS_AHEAD):
                     yield ahead[0][0].result()
                     characters -= ahead.popleft()[1]
             while ahead:
@@ -155,7 +164,7 @@ class Annotator:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _configure(self, profile: str | Path | Profile, context: str | None, register: Registers) -> None:
+    def _configure(self, profile: str | Path | Profile, context: str | None, register: "Registers | Register") -> None:
         profile = profile if isinstance(profile, Profile) else load_profile(profile)
         if context is not None:
             profile = profile.changed({"context": context})
@@ -164,19 +173,24 @@ class Annotator:
         self.format_options = FormatOptions(profile.tei)
         if self._pool_made_for != (profile.examples, profile.labels):
             self._pool_made_for = profile.examples, profile.labels
-            files = profile.examples.files
-            from_files = read_all(files, options=self.format_options) if files else ()
-            examples = from_files if self._given_examples is None else self._given_examples
-            self._examples = ExamplePool(examples, profile.labels, profile.examples)
+            self._examples = self._pool_for(profile)
         self.profile: Profile = profile
         self._recogniser = cache(self._build_recogniser)
-        if sources := [register] if isinstance(register, str | Path) else list(register):
-            from onomast.linking import Linker, read_register
+        sources: list[Any] = [register] if isinstance(register, str | Path) else list(register)
+        if sources:
+            from onomast.linking import Linker, Register, read_register
 
-            self.register = entries = read_register(sources)
+            self.register = entries = register if isinstance(register, Register) else read_register(sources)
             self._linker: Callable[[ChatModel | None], Linker] = cache(
                 lambda judge: Linker(entries, judge, profile.language)
             )
+
+    def _pool_for(self, profile: Profile) -> ExamplePool:
+        given, files = self._given_examples, profile.examples.files
+        if isinstance(given, ExamplePool):
+            return given
+        from_files = read_all(files, options=self.format_options) if files else ()
+        return ExamplePool(from_files if given is None else given, profile.labels, profile.examples)
 
     def _build_recogniser(self) -> LlmRecogniser | PromptlessRecogniser:
         model = self._model()

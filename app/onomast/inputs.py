@@ -1,19 +1,26 @@
 """Finds and reads input: files, folders and standard input."""
 
+import json
 import os
+import re
+import shutil
 import sys
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 from onomast.document import Result
 from onomast.errors import InputError
-from onomast.files import MAX_FILE_BYTES, Source, too_large
-from onomast.formats import FormatOptions, read
+from onomast.files import BLOCK_BYTES, MAX_FILE_BYTES, Source, StreamedSource, too_large
+from onomast.formats import FormatOptions, detect_format, read
 from onomast.formats.xmi import is_type_system
 
 STDIN = Path("-")
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
+# After a byte-order mark, and with no zero bytes unless there is one.
+_JSON_START = re.compile(rb"(?:(?:\xef\xbb\xbf)?[\s\[]*+\{[^\0]|(?:\xff\xfe|\xfe\xff)[\s\[\0]*+\{)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,9 +32,29 @@ class InputFile:
     in_folder: bool = False
 
     def open(self) -> Source:
-        if self.path != STDIN:
-            return Source.open(self.path, self.name)
-        data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+        return self._rest_of_stdin(b"") if self.path == STDIN else Source.open(self.path, self.name)
+
+    def stream(self, open_files: ExitStack, format: str | None) -> Source:
+        """Like `open`, but a large file of JSON objects stays on disk, and may have any size."""
+        try:
+            if self.path != STDIN and self.path.stat().st_size <= BLOCK_BYTES:
+                return self.open()
+            file = sys.stdin.buffer if self.path == STDIN else open_files.enter_context(self.path.open("rb"))
+            beginning = file.read(BLOCK_BYTES)
+        except OSError as error:
+            raise InputError(f"Cannot read {self.path}: {error.strerror}.") from error
+        if len(beginning) < BLOCK_BYTES:
+            return Source(self.name, beginning)
+        if not _holds_objects(self.name, beginning, format):
+            return self._rest_of_stdin(beginning) if self.path == STDIN else self.open()
+        if self.path == STDIN:  # it is read more than once
+            file = open_files.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+            file.write(beginning)
+            shutil.copyfileobj(sys.stdin.buffer, file)
+        return StreamedSource.of(self.name, file)
+
+    def _rest_of_stdin(self, beginning: bytes) -> Source:
+        data = beginning + sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
             raise too_large("Standard input")
         return Source(self.name, data)
@@ -54,6 +81,37 @@ def find_files(paths: Iterable[Path | str], output: Path | None = None) -> list[
     return list(files.values())
 
 
+def stream_files(
+    files: Iterable[InputFile],
+    format: str | None = None,
+    options: FormatOptions | None = None,
+    on_error: Callable[[InputError], None] | None = None,
+    to_annotate: bool = False,
+    keep: bool = False,
+) -> Iterator[tuple[InputFile, Iterable[Result], int]]:
+    """Each file with its documents, which must be used before the next file, and the number of their characters.
+
+    A file is checked to its end before any of it is used. With `on_error`, a bad one does not stop the others.
+    A large one is read twice for that, unless the caller will `keep` its documents anyway.
+    """
+    for file in files:
+        with ExitStack() as open_files:
+            try:
+                source = file.stream(open_files, format)
+                if file.in_folder and is_type_system(source):
+                    continue
+                is_streamed = isinstance(source, StreamedSource) and not keep
+                unread = read(source, format, options, to_annotate)
+                results = unread if is_streamed else list(unread)
+                characters = sum(len(result.text) for result in results)
+            except InputError as error:
+                if on_error is None:
+                    raise
+                on_error(error)
+            else:
+                yield file, read(source, format, options) if is_streamed else results, characters
+
+
 def read_files(
     files: Iterable[InputFile],
     format: str | None = None,
@@ -61,19 +119,8 @@ def read_files(
     on_error: Callable[[InputError], None] | None = None,
     to_annotate: bool = False,
 ) -> Iterator[tuple[InputFile, list[Result]]]:
-    """A file is checked to its end before any of it is used. With `on_error`, a bad one does not stop the others."""
-    for file in files:
-        try:
-            source = file.open()
-            if file.in_folder and is_type_system(source):
-                continue
-            results = list(read(source, format, options, to_annotate))
-        except InputError as error:
-            if on_error is None:
-                raise
-            on_error(error)
-        else:
-            yield file, results
+    for file, results, _ in stream_files(files, format, options, on_error, to_annotate, keep=True):
+        yield file, list(results)
 
 
 def read_all(
@@ -84,6 +131,18 @@ def read_all(
 ) -> Iterator[Result]:
     for _, results in read_files(find_files(paths), format, options, on_error):
         yield from results
+
+
+def _holds_objects(name: str, beginning: bytes, format: str | None) -> bool:
+    """Whether the format is one of the two whose readers take a file block by block."""
+    if not _JSON_START.match(beginning):
+        return False
+    try:
+        # The cut may fall inside a character.
+        readable = Source(name, beginning.decode(json.detect_encoding(beginning), errors="replace").encode())
+        return (format or detect_format(readable).name).lower() in ("jsonl", "prodigy")
+    except InputError:
+        return False
 
 
 def _walk(folder: Path, skipped: Path | None) -> Iterator[Path]:

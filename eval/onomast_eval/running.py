@@ -2,6 +2,8 @@
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from onomast.annotator import Annotator
@@ -9,12 +11,14 @@ from onomast.document import Document, Result, total_usage
 from onomast.formats import FormatOptions
 from onomast.inputs import read_all
 from onomast.models.budget import Prices, new_usage
+from onomast.models.loading import kind_of
 from onomast.settings import Settings
 from onomast_eval.held_out import held_out
 from onomast_eval.reports.wording import plural
 from onomast_eval.trials import Trial
 
 OnProgress = Callable[[str, float], None]
+FillStore = Callable[[Sequence[Annotator], Callable[[], Iterable[Document]]], None]
 
 _SHOWN_TO_MODELS = ("date", "language", "title")
 _log = logging.getLogger(__name__)
@@ -38,6 +42,18 @@ class Runner:
                 results[trial.name] = self._annotate(trial.name, annotator, on_progress)
             spent += _cost(results[trial.name], trial.settings)
         return results
+
+    def batched(self, trials: Sequence[Trial], fill_store: FillStore) -> list[Trial]:
+        """Has batches answer for the openai: models, and gives trials in which those use the store alone."""
+        hosted = [trial for trial in trials if kind_of(trial.settings.model) == "openai"]
+        with ExitStack() as stack:
+            fill_store([stack.enter_context(self._open(trial)) for trial in hosted], lambda: self._documents)
+        return [
+            replace(trial, settings=trial.settings.model_copy(update={"stored_only": True}))
+            if trial in hosted
+            else trial
+            for trial in trials
+        ]
 
     def _open(self, trial: Trial, spent: float = 0) -> Annotator:
         settings, profile = trial.settings, trial.profile

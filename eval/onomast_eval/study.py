@@ -12,7 +12,7 @@ from onomast_eval.counts import SCHEMES, Scheme
 from onomast_eval.groups import group_by
 from onomast_eval.matching import match_documents
 from onomast_eval.reports.wording import cautions
-from onomast_eval.running import OnProgress, Runner
+from onomast_eval.running import FillStore, OnProgress, Runner
 from onomast_eval.scoring import score
 from onomast_eval.trials import Trial
 
@@ -50,13 +50,20 @@ class Study:
         matched = match_documents(self._whole_gold, results, name)
         self._predictions[name] = [matched[index] for index in self._chosen]
 
-    def run(self, trials: Sequence[Trial], examples: Sequence[Path], on_progress: OnProgress) -> dict[str, int]:
+    def run(
+        self,
+        trials: Sequence[Trial],
+        examples: Sequence[Path],
+        on_progress: OnProgress,
+        fill_store: FillStore | None = None,
+    ) -> dict[str, int]:
         """Adds the trials' results, and returns the sum of their usage."""
         if not self._gold_labels:
             raise InputError("The gold marks no names. If it should, name its format with --from.")
         if examples and not any(trial.shots for trial in trials):
             raise InputError("Say how many examples to show, such as --shots 16.")
-        runs = Runner(self.gold, examples).run(trials, on_progress)
+        runner = Runner(self.gold, examples)
+        runs = runner.run(runner.batched(trials, fill_store) if fill_store else trials, on_progress)
         for name, results in runs.items():
             self._predictions[name] = results
             self._model_labels |= _labels_in(results) & self._gold_labels

@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from onomast.cli.options import Examples, From, takes_settings
+from onomast.cli.options import Batch, Examples, ExportRequests, From, takes_settings
 from onomast.cli.scoring_options import Gold, Labels, ReportFiles, ReportFormat, Sample, Scheme
 
 
@@ -20,6 +20,8 @@ def command(
     outputs: ReportFiles = None,
     source_format: From = None,
     examples: Examples = None,
+    batch: Batch = False,
+    export_requests: ExportRequests = None,
     *,
     settings: dict[str, Any],
 ) -> None:
@@ -34,5 +36,5 @@ def command(
     trials += [Trial.of(f"Baseline {model}", settings | {"model": model}) for model in dict.fromkeys(baselines or ())]
     scoring = ScoringRun(trials, examples or [], to, outputs or [], [grid_name, *gold])
     study = scoring.study(gold, source_format, labels, scheme, [], sample)
-    scoring.run(study)
+    scoring.run(study, batch, export_requests)
     scoring.finish(AblationReport(grid, *study.compare()))

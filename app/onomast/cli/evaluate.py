@@ -4,7 +4,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from onomast.cli.console import say
-from onomast.cli.options import Examples, From, takes_settings
+from onomast.cli.options import Batch, Examples, ExportRequests, From, takes_settings
 from onomast.cli.scoring_options import Gold, Labels, ReportFiles, ReportFormat, Sample, Scheme
 
 
@@ -30,6 +30,8 @@ def command(
     outputs: ReportFiles = None,
     source_format: From = None,
     examples: Examples = None,
+    batch: Batch = False,
+    export_requests: ExportRequests = None,
     *,
     settings: dict[str, Any],
 ) -> None:
@@ -46,5 +48,5 @@ def command(
     study = scoring.study(gold, source_format, labels, scheme, by or [], sample)
     for path in predictions or ():
         study.add_predictions(str(path), scoring.read([path]))
-    scoring.run(study)
+    scoring.run(study, batch, export_requests)
     scoring.finish(EvaluationReport(*study.compare()))

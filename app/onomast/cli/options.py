@@ -23,6 +23,10 @@ Registers = Annotated[
 Examples = Annotated[
     list[Path] | None, Option("--examples", metavar="FILE", help="Annotated files to cut examples from. May repeat.")
 ]
+Batch = Annotated[bool, Option("--batch", help="Use OpenAI's Batch API: half the price, up to 24 hours a round.")]
+ExportRequests = Annotated[
+    Path | None, Option(metavar="FILE", help="Write the requests that have no stored reply to a batch file.")
+]
 
 
 def _option(kind: Any, metavar: str, help: str) -> Any:

@@ -8,6 +8,7 @@ from pathlib import Path
 import typer
 from rich.markup import escape
 
+from onomast.cli.batch_route import BatchRoute
 from onomast.cli.console import printable, progress, say
 from onomast.document import Result
 from onomast.errors import InputError
@@ -44,7 +45,8 @@ class ScoringRun:
         if self._on_terminal:
             self._outputs.setdefault(_STDOUT, "table")
         profiles = [path for trial in trials for path in (Path(trial.settings.profile), *trial.profile.examples.files)]
-        protected = Protected([*inputs, *examples, *profiles] if outputs else ())
+        self._inputs = [*inputs, *examples, *profiles]
+        protected = Protected(self._inputs if outputs else ())
         for path in outputs:
             if protected.check(path).is_dir():
                 raise InputError(f"{path} is a folder. Name a file after -o.")
@@ -65,7 +67,8 @@ class ScoringRun:
         gc.set_threshold(100_000)
         return Study(self.read(gold, format), _listed(labels or ()), scheme, _listed(by), sample)
 
-    def run(self, study: Study) -> None:
+    def run(self, study: Study, batch: bool, export: Path | None) -> None:
+        route = BatchRoute.chosen(batch, export, self._inputs, self._outputs)
         if not self._trials:
             return
         with progress() as bar:
@@ -74,7 +77,7 @@ class ScoringRun:
             def advance(name: str, characters: float) -> None:
                 bar.update(task, description=escape(printable(name)), advance=characters)
 
-            usage = study.run(self._trials, self._examples, advance)
+            usage = study.run(self._trials, self._examples, advance, route.fill_store if route else None)
         if calls := usage.get("calls"):
             kept = usage.get("reused_calls", 0)
             say(f"Replies: {calls - kept:,} new, {kept:,} from the store.", style="dim")

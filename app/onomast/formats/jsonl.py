@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from onomast.document import Box, Document, Result, Unplaced, Unprocessed, in_text_order
 from onomast.errors import InputError
-from onomast.files import Source
+from onomast.files import MAX_FILE_BYTES, Source, too_large
 from onomast.formats.base import Format, FormatOptions
 from onomast.labels import standard_label
 from onomast.settings import explain
@@ -18,6 +18,7 @@ from onomast.settings import explain
 VERSION = 1
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]\ufeff]*")
 _LINE_SEPARATORS = re.compile("[\x85\u2028\u2029]")
+_LONGEST_LITERAL = len(r"\ud835\udd04")
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None)
 _number_as_text = BeforeValidator(lambda value: str(value) if isinstance(value, int | float) else value)
 
@@ -96,7 +97,8 @@ def from_record(values: Mapping[str, Any], default_id: str) -> Result:
         entity = document.entity(given.start, given.end, label, given.confidence, given.ref)
         if given.text not in (None, entity.text):
             raise ValueError(f"the text at {given.start}-{given.end} is {entity.text[:60]!r}, not {given.text!r:.60}")
-        entities.append(replace(entity, page=given.page, boxes=given.boxes))
+        is_located = given.page is not None or given.boxes
+        entities.append(replace(entity, page=given.page, boxes=given.boxes) if is_located else entity)
     if any(not 0 <= gap.start <= gap.end <= len(record.text) for gap in record.unprocessed):
         raise ValueError("an unprocessed range lies outside the text")
     return Result(document, in_text_order(entities), tuple(record.unprocessed), tuple(record.unplaced), record.run)
@@ -104,17 +106,45 @@ def from_record(values: Mapping[str, Any], default_id: str) -> Result:
 
 def objects(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each JSON object with its line. Objects may also be indented, or stand in one array."""
-    text, position, line = source.text, 0, 1
-    while (gap := _BETWEEN_OBJECTS.match(text, position)) and gap.end() < len(text):
-        line += len(re.findall(r"\r\n?|\n", gap[0]))
+    blocks = source.text_blocks()
+    text, position, line = "", 0, 1
+    while True:
+        gap = _BETWEEN_OBJECTS.match(text, position)
+        assert gap
+        start = gap.end()
+        start_line = line + len(re.findall(r"\r\n?|\n", gap[0]))
         try:
-            value, position = _DECODER.raw_decode(text, gap.end())
+            value, end = _DECODER.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
-            raise source.fault(line, f"not valid JSON ({getattr(error, 'msg', 'too deep or too long')}).") from error
+            # The object may go on in the next block. Reading as much again keeps the cost of a long one linear.
+            if _is_cut_short(error, text) and (more := _at_least(len(text) - position, blocks)):
+                text, position = text[position:] + more, 0
+                if len(text) - len(more) > MAX_FILE_BYTES:
+                    raise too_large(f"{source.name}, line {start_line}: the object") from error
+                continue
+            if start == len(text):
+                return
+            cause = getattr(error, "msg", "too deep or too long")
+            raise source.fault(start_line, f"not valid JSON ({cause}).") from error
         if not isinstance(value, dict):
-            raise source.fault(line, 'expected an object such as {"text": "…"}.')
-        yield line, value
-        line += text.count("\n", gap.end(), position)
+            raise source.fault(start_line, 'expected an object such as {"text": "…"}.')
+        yield start_line, value
+        position, line = end, start_line + text.count("\n", start, end)
+
+
+def _is_cut_short(error: Exception, text: str) -> bool:
+    return isinstance(error, json.JSONDecodeError) and (
+        error.msg.startswith("Unterminated") or error.pos >= len(text) - _LONGEST_LITERAL
+    )
+
+
+def _at_least(length: int, blocks: Iterator[str]) -> str:
+    taken = []
+    for block in blocks:
+        taken.append(block)
+        if (length := length - len(block)) < 0:
+            break
+    return "".join(taken)
 
 
 def _detect(source: Source) -> bool:

@@ -1,11 +1,12 @@
 """Prices, and a limit on what a run may spend."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
 from onomast.errors import OnomastError
-from onomast.models.chat import Request
+from onomast.models.chat import REUSED, Request
 from onomast.settings import Settings
 from onomast.text.tokens import source_tokens
 
@@ -68,3 +69,15 @@ class Budget:
 def greatest_usage(request: Request) -> dict[str, int]:
     read = sum(source_tokens(message.content) + _TOKENS_AROUND_A_MESSAGE for message in request.messages)
     return {"input_tokens": read, "output_tokens": request.max_tokens}
+
+
+def new_usage(usage: Mapping[str, int]) -> Counter[str]:
+    """The part of a usage that did not come from the store."""
+    return Counter({name: count - usage.get(REUSED + name, 0) for name, count in usage.items() if REUSED not in name})
+
+
+def usage_summary(usage: Mapping[str, int], prices: Prices | None) -> str:
+    new = new_usage(usage)
+    tokens = f" ({new['input_tokens']:,} tokens in, {new['output_tokens']:,} out)" * bool(new["input_tokens"])
+    cost = f" The new ones cost {prices.cost(new):.4g}." if prices and tokens else ""
+    return f"Replies: {new['calls']:,} new{tokens}, {usage['calls'] - new['calls']:,} from the store.{cost}"

@@ -9,6 +9,7 @@ from onomast.prompting.messages import Message
 
 Outcome = Literal["complete", "cut", "refused", "overflow", "failed"]
 HOSTED_CHUNK_SIZE = 6_000
+REUSED = "reused_"
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ class Reply:
     """One answer, or why there is none. Faults that would hit every request are raised as `ModelError` instead.
 
     A guided model fills `spans`, with offsets into the guide's text, and its reply needs no alignment.
-    `usage` counts `input_tokens`, `output_tokens` and, where the server tells, `cached_tokens`.
+    `usage` counts `input_tokens`, `output_tokens` and, where the server tells, `cached_tokens`. A reply
+    from the store repeats each count under a name that starts with `REUSED`.
     Call `discard` if nothing came of the reply, or the store would give the same one to every later run.
     """
 

@@ -3,24 +3,21 @@
 import os
 import re
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import httpx2
 import openai
 
 from onomast.errors import InputError, ModelError
 from onomast.models.chat import HOSTED_CHUNK_SIZE, Limits, Outcome, Reply, Request
+from onomast.models.complaints import Complaint
 from onomast.models.remote import Lost, PassingFault, RemoteModel, Throttled, Unreachable, public_address
 from onomast.settings import Settings
 from onomast.text.tokens import source_tokens
 
 _OFFICIAL = "https://api.openai.com/v1"
 _LARGEST_REPLY = 16_384
-_OVERFLOW = re.compile(
-    r"context[ _](length|window|size)|too (long|large|many tokens)|maximum.{0,40}(tokens|length)|max_model_len", re.I
-)
-_ABOVE_RATE = re.compile(r"request too large", re.I)
-_FILTERED = re.compile(r"content[ _](filter|policy|management)|invalid_prompt", re.I)
 
 
 def load(name: str, settings: Settings) -> "OpenAIModel":
@@ -29,25 +26,48 @@ def load(name: str, settings: Settings) -> "OpenAIModel":
     return OpenAIModel(name, settings)
 
 
+@dataclass(frozen=True)
+class Endpoint:
+    """`address` is the `url` without credentials."""
+
+    url: str = field(repr=False)
+    key: str = field(repr=False)
+    address: str
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        url = settings.base_url or os.environ.get("OPENAI_BASE_URL") or _OFFICIAL
+        key = os.environ.get("OPENAI_API_KEY", "").strip()
+        if not (key.isascii() and key.isprintable()):
+            raise ModelError("OPENAI_API_KEY holds characters that no key has. Copy it again.")
+        return cls(url, key, public_address(url))
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """For the SDK's clients, which insist on a key."""
+        return {"base_url": self.url, "api_key": self.key or "none"}
+
+    def check_key(self) -> None:
+        if self.address == _OFFICIAL and not self.key:
+            raise ModelError("Set OPENAI_API_KEY, or name another server with --base-url.")
+
+
 class OpenAIModel(RemoteModel):
     def __init__(self, name: str, settings: Settings) -> None:
         super().__init__(settings, concurrency=8)
-        self._name = name
-        url = settings.base_url or os.environ.get("OPENAI_BASE_URL") or _OFFICIAL
-        self._address = public_address(url)
-        self._key = os.environ.get("OPENAI_API_KEY", "").strip()
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise ModelError("OPENAI_API_KEY holds characters that no key has. Copy it again.")
+        self.name = name
+        self._endpoint = Endpoint.of(settings)
+        self._address = self._endpoint.address
         self.client = openai.AsyncOpenAI(
-            api_key=self._key or "none", base_url=url, max_retries=0, timeout=httpx2.Timeout(None, connect=10)
+            **self._endpoint.keywords, max_retries=0, timeout=httpx2.Timeout(None, connect=10)
         )
         # Ollama reads only max_tokens, and OpenAI's reasoning models only max_completion_tokens.
         self._reasons = self._address == _OFFICIAL
-        self._unsupported = {"max_tokens"} if self._address == _OFFICIAL else set()
+        self.unsupported = {"max_tokens"} if self._address == _OFFICIAL else set()
 
     @property
     def identity(self) -> Mapping[str, Any]:
-        return {"model": f"openai:{self._name}", "endpoint": self._address, **self._settings.sampling}
+        return {"model": f"openai:{self.name}", "endpoint": self._address, **self._settings.sampling}
 
     async def limits(self) -> Limits:
         return Limits(self._settings.window, HOSTED_CHUNK_SIZE)
@@ -56,19 +76,18 @@ class OpenAIModel(RemoteModel):
         await self.client.close()
 
     def body(self, request: Request) -> dict[str, Any]:
-        cap = "max_completion_tokens" if "max_tokens" in self._unsupported else "max_tokens"
+        cap = "max_completion_tokens" if "max_tokens" in self.unsupported else "max_tokens"
         body = {
-            "model": self._name,
+            "model": self.name,
             "messages": [{"role": message.role, "content": message.content} for message in request.messages],
             "temperature": self._settings.sampling["temperature"],
             "reasoning_effort": self._settings.reasoning,
             cap: min(request.max_tokens, _LARGEST_REPLY),
         }
-        return {key: value for key, value in body.items() if value is not None and key not in self._unsupported}
+        return {key: value for key, value in body.items() if value is not None and key not in self.unsupported}
 
     async def _send(self, request: Request) -> Reply:
-        if self._address == _OFFICIAL and not self._key:
-            raise ModelError("Set OPENAI_API_KEY, or name another server with --base-url.")
+        self._endpoint.check_key()
         body = self.body(request)
         try:
             response = await self.client.post("/chat/completions", body=body, cast_to=httpx2.Response)
@@ -79,10 +98,11 @@ class OpenAIModel(RemoteModel):
                 ) from error
             raise Lost("the connection to the server broke") from error
         except openai.APIStatusError as error:
-            if error.status_code == 400 and (parameter := _rejected_parameter(error, body)):
-                self._unsupported.add(parameter)
+            complaint = Complaint.of(error.status_code, error.body, self._endpoint.key)
+            if (parameter := complaint.rejected_parameter) and parameter in body:
+                self.unsupported.add(parameter)
                 return await self._send(request)
-            return self._refusal(error)
+            return self._refusal(complaint, _retry_after(error.response.headers))
         try:
             completion = response.json()
             reply = read_completion(completion)
@@ -92,25 +112,18 @@ class OpenAIModel(RemoteModel):
             return Reply(outcome="overflow", detail="Ollama cut the prompt to its window", usage=reply.usage)
         return reply
 
-    def _refusal(self, error: openai.APIStatusError) -> Reply:
-        status = error.status_code
-        said = str(error.body.get("message", error.body) if isinstance(error.body, dict) else error.body or "")
-        said = " ".join((said.replace(self._key, "[key]") if self._key else said).split())[:300]
-        detail = f"the server answered {status}: {said}"
+    def _refusal(self, complaint: Complaint, pause: float | None) -> Reply:
+        status, detail = complaint.status, complaint.detail
         if status in (401, 403):
             raise ModelError(f"{self._address} refused the API key ({status}). Check OPENAI_API_KEY.")
-        if status == 402 or "insufficient_quota" in (error.code, error.type):
+        if status == 402 or "insufficient_quota" in (complaint.code, complaint.type):
             raise ModelError(f"The account's quota is used up. Add credit, then run again. ({detail})")
-        if status == 404 or error.code == "model_not_found":
-            raise ModelError(f"{self._address} has no model '{self._name}'. Check --model and --base-url. ({detail})")
-        # One request above the account's token rate gets a 429 that no wait can cure.
-        if status == 413 or (_ABOVE_RATE if status == 429 else _OVERFLOW).search(f"{error.code} {said}"):
-            return Reply(outcome="overflow", detail=detail)
-        if status in (408, 409, 429) or status >= 500:
-            pause = _retry_after(error.response.headers)
+        if status == 404 or complaint.code == "model_not_found":
+            raise ModelError(f"{self._address} has no model '{self.name}'. Check --model and --base-url. ({detail})")
+        if reply := complaint.lasting_reply():
+            return reply
+        if complaint.may_pass:
             raise (Throttled if status == 429 or pause else PassingFault)(detail, pause)
-        if _FILTERED.search(f"{error.code} {said}"):
-            return Reply(outcome="refused", detail=detail)
         if self._answers:
             return Reply(outcome="failed", detail=detail)
         raise ModelError(f"{self._address} does not accept the request: {detail}")
@@ -125,7 +138,7 @@ class OpenAIModel(RemoteModel):
             windows = {
                 model["name"].removesuffix(":latest"): model["context_length"] for model in loaded.json()["models"]
             }
-            window: int = windows[self._name.removesuffix(":latest")]
+            window: int = windows[self.name.removesuffix(":latest")]
         except (openai.APIError, ValueError, LookupError, TypeError):
             return False
         # Recent versions cut to about half the window, so a count that falls short of the estimate gives them away.
@@ -150,13 +163,6 @@ def read_completion(completion: Mapping[str, Any]) -> Reply:
     elif choice.get("finish_reason") == "length":
         outcome, detail = "cut", "the reply was cut off at its length limit"
     return Reply(text, outcome, detail, {name: int(count) for name, count in counts.items() if count is not None})
-
-
-def _rejected_parameter(error: openai.APIStatusError, body: Mapping[str, Any]) -> str | None:
-    """One of our own defaults that this model does not take."""
-    if error.param == "max_tokens" and error.code != "unsupported_parameter":
-        return None  # a cap that is too large calls for a smaller chunk
-    return error.param if error.param in body.keys() & {"temperature", "max_tokens", "max_completion_tokens"} else None
 
 
 def _retry_after(headers: httpx2.Headers) -> float | None:

@@ -66,9 +66,14 @@ class RemoteModel(ABC):
                     reply = replace(reply, detail=detail)
             return reply
 
+    def for_batch(self, request: Request) -> Request:
+        """A batch has no second try to find out that the model reasons first."""
+        reasons = self._reasons or self._settings.reasoning not in (None, "none")
+        return _with_room_for_reasoning(request) if reasons else request
+
     async def _with_retries(self, request: Request, room_for_reasoning: bool) -> Reply:
         if room_for_reasoning:
-            request = replace(request, max_tokens=request.max_tokens + REASONING_TOKENS)
+            request = _with_room_for_reasoning(request)
         faults = excused = 0
         while True:
             answers = self._answers
@@ -120,6 +125,10 @@ class RemoteModel(ABC):
                 "server works, or with --stored-only to get what is there."
             ) from fault
         return Reply(outcome="failed", detail=f"{fault} ({self._settings.retries + 1} attempts)")
+
+
+def _with_room_for_reasoning(request: Request) -> Request:
+    return replace(request, max_tokens=request.max_tokens + REASONING_TOKENS)
 
 
 def _pause(fault: PassingFault, faults: int) -> float:

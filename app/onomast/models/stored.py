@@ -13,12 +13,10 @@ from functools import partial
 from typing import Any
 
 from onomast.document import Span
-from onomast.models.chat import ChatModel, Limits, Reply, Request
+from onomast.models.chat import REUSED, ChatModel, Limits, Reply, Request
 from onomast.settings import Settings
 from onomast.store import Store
 from onomast.store.replies import delete_reply, get_reply, put_replies
-
-_REUSED = "reused_"
 
 
 class StoredModel:
@@ -56,6 +54,9 @@ class StoredModel:
             yield
         finally:
             self._note_missing = None
+
+    def holds(self, request: Request) -> bool:
+        return self._stored(request_key(self.identity, request)) is not None
 
     async def complete(self, request: Request) -> Reply:
         await self.model.limits()  # a server may have to be asked which weights a name stands for
@@ -98,7 +99,7 @@ def request_key(identity: Mapping[str, Any], request: Request) -> str:
 
 
 def encode_reply(reply: Reply) -> bytes:
-    usage = {name: count for name, count in reply.usage.items() if not name.startswith(_REUSED)}
+    usage = {name: count for name, count in reply.usage.items() if not name.startswith(REUSED)}
     fields = {"text": reply.text, "outcome": reply.outcome, "detail": reply.detail, "usage": usage}
     text = json.dumps({**fields, "spans": reply.spans}, ensure_ascii=False, default=asdict)
     return text.encode(errors="backslashreplace")  # which spells half a character as JSON does
@@ -111,5 +112,5 @@ def decode_reply(data: bytes | str) -> Reply:
 
 
 def _reused(reply: Reply) -> Reply:
-    tokens = {_REUSED + name: reply.usage[name] for name in ("input_tokens", "output_tokens") if name in reply.usage}
-    return replace(reply, usage={**reply.usage, f"{_REUSED}calls": 1, **tokens})
+    tokens = {REUSED + name: count for name, count in reply.usage.items()}
+    return replace(reply, usage={**reply.usage, f"{REUSED}calls": 1, **tokens})

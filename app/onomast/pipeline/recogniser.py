@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from onomast.document import Document, Result
 from onomast.errors import ModelError
-from onomast.models.chat import ChatModel, Reply
+from onomast.models.chat import ChatModel, Limits, Reply
 from onomast.pipeline.findings import Findings, joined, voted, within
 from onomast.pipeline.plan import SMALLEST_PIECE, Plan, Question
 from onomast.prompting.examples import ExamplePool
@@ -35,15 +35,15 @@ class LlmRecogniser:
         # Bounds the prompts held in memory; the model bounds the requests in flight.
         self._pieces = asyncio.Semaphore(max(2 * (settings.concurrency or 0), 128))
 
-    async def plan(self, document: Document) -> Plan:
-        return Plan(document, self._profile, self._examples, self._settings, await self._model.limits())
+    def plan(self, document: Document, limits: Limits) -> Plan:
+        return Plan(document, self._profile, self._examples, self._settings, limits)
 
     async def recognise(self, document: Document, on_piece: Callable[[Result, float], None] | None = None) -> Result:
         """`on_piece` gets each finished piece's result, with its range in `run["piece"]`, and its share of the text."""
         run = {"model": self._model.identity["model"], **self._record}
         if not document.text.strip():
             return Result(document, run={**run, "usage": {}})
-        plan = await self.plan(document)
+        plan = self.plan(document, await self._model.limits())
 
         async def read(piece: Range) -> Findings:
             findings = await self.read_piece(plan, piece)

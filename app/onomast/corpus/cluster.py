@@ -1,0 +1,159 @@
+"""Runs an annotator on Ray Data, which schedules the work, and does again whatever a dead worker had taken."""
+
+import logging
+import math
+import os
+import pickle
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import zip_longest
+from typing import Any
+from unittest.mock import patch
+
+from onomast.annotator import Annotator
+from onomast.document import Document, Result
+from onomast.errors import InputError, OnomastError, require_extra
+from onomast.models.loading import kind_of
+from onomast.settings import Settings
+from onomast.store.database import store_url
+
+_DOCUMENTS_IN_A_BLOCK = 16
+_CHARACTERS_IN_A_BLOCK = 100_000
+_BLOCKS_AT_ONCE = 4
+_SERVER_VARIABLES = {"openai": "OPENAI_BASE_URL", "ollama": "OLLAMA_HOST"}
+
+
+@contextmanager
+def connected() -> Iterator[None]:
+    """Joins the cluster that RAY_ADDRESS names, or starts one that listens on loopback and contacts nothing."""
+    require_extra("cluster", "ray", "pyarrow")
+    address = os.environ.get("RAY_ADDRESS")
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    if not address:
+        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # despite its name, the switch for loopback everywhere
+
+    import ray
+
+    # Even without dashboard and statistics, Ray's API server asks three clouds' metadata services where it runs.
+    with patch("ray._private.node.Node.start_api_server"):
+        try:
+            ray.init(address or "local", include_dashboard=False, log_to_driver=False, logging_level=logging.ERROR)
+        except ConnectionError as error:
+            raise OnomastError(f"No Ray cluster answers at {address}. Start it, or unset RAY_ADDRESS.") from error
+    try:
+        yield
+    finally:
+        ray.shutdown()
+
+
+def annotate_on_ray(
+    annotator: Annotator, documents: Iterable[Document], again: Iterable[Document], workers: int | None = None
+) -> Iterator[Result]:
+    """Results in the order of the documents. Ray must be connected.
+
+    The workers get bare texts. `again` gives the same documents once more, so that their files can stay on disk
+    until their results are due.
+    """
+    for found, document in zip_longest(_results(annotator, documents, workers), again):
+        if found is None or document is None or (found.id, found.text) != (document.id, document.text):
+            raise OnomastError("The inputs have changed during the run. Run the command again.")
+        if document.origin:
+            located = (document.entity(e.start, e.end, e.label, e.confidence, e.ref) for e in found.entities)
+            found = replace(found, entities=tuple(located))
+        yield replace(found, document=document)
+
+
+class _Worker:
+    def __init__(self, recipe: dict[str, Any]) -> None:
+        self._annotator = Annotator(**recipe)
+
+    def __call__(self, batch: dict[str, Any]) -> dict[str, list[bytes]]:
+        return {"block": [pickle.dumps(self._annotate(pickle.loads(block))) for block in batch["block"]]}
+
+    def _annotate(self, documents: list[Document]) -> list[Result] | OnomastError:
+        try:
+            return list(self._annotator.annotate_many(documents))
+        except OnomastError as error:
+            return error  # raised here, it would reach the user inside Ray's traceback
+
+
+def _results(annotator: Annotator, documents: Iterable[Document], workers: int | None) -> Iterator[Result]:
+    import pyarrow
+    import ray.data
+
+    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
+    workers, resources = _share_out(annotator.settings, nodes, workers)
+    recipe = annotator.recipe() | _worker_settings(annotator, workers, len(nodes))
+    # Ray keeps the blocks in its object store, and moves them to disk when that is full.
+    blocks = [ray.put(pyarrow.table({"block": [pickle.dumps(block)]})) for block in _blocks(documents)]
+    if not blocks:
+        return
+    logging.getLogger("ray.data").setLevel(logging.ERROR)
+    context = ray.data.DataContext.get_current()
+    context.execution_options.preserve_order = True
+    context.enable_progress_bars = context.print_on_execution_start = False
+    pool = ray.data.ActorPoolStrategy(
+        size=min(workers, len(blocks)),
+        max_tasks_in_flight_per_actor=_BLOCKS_AT_ONCE,
+        max_concurrent_calls_per_actor=_BLOCKS_AT_ONCE,
+        enable_true_multi_threading=True,
+    )
+    dataset = ray.data.from_arrow_refs(blocks).map_batches(
+        _Worker, fn_constructor_args=[recipe], batch_size=None, compute=pool, **resources
+    )
+    for row in dataset.iter_rows():
+        outcome = pickle.loads(row["block"])
+        if isinstance(outcome, OnomastError):
+            raise outcome
+        yield from outcome
+
+
+def _share_out(settings: Settings, nodes: list[dict[str, float]], workers: int | None) -> tuple[int, dict[str, Any]]:
+    """One worker for each GPU that the model can use, or else for each node. They divide a node's cores."""
+    if not nodes:
+        raise OnomastError("The Ray cluster has no node with a CPU. Start its workers first.")
+    uses_gpu = kind_of(settings.model) in ("local", "tagger", "flair") and settings.device in (None, "cuda")
+    gpu_nodes = [node for node in nodes if uses_gpu and node.get("GPU")]
+    gpus = int(sum(node["GPU"] for node in gpu_nodes))
+    workers = workers or gpus or len(nodes)
+    if gpus:
+        on_a_gpu = math.ceil(workers / gpus)
+        cores = min(node["CPU"] / node["GPU"] for node in gpu_nodes) / on_a_gpu
+    else:
+        cores = min(node["CPU"] for node in nodes) / math.ceil(workers / len(nodes))
+    if kind_of(settings.model) in _SERVER_VARIABLES:
+        cores = min(cores, 1)
+    return workers, {"num_cpus": _rounded_down(cores), "num_gpus": _rounded_down(1 / on_a_gpu) if gpus else 0}
+
+
+def _rounded_down(share: float) -> float:
+    """Ray takes whole numbers above 1, and fractions below it."""
+    return math.floor(share) or math.floor(share * 1000) / 1000
+
+
+def _worker_settings(annotator: Annotator, workers: int, nodes: int) -> dict[str, Any]:
+    settings = annotator.settings
+    if settings.budget is not None:
+        raise InputError("Workers cannot share a --budget. Leave it out, or run without --engine ray.")
+    stores_replies = not settings.no_cache and kind_of(settings.model) in ("local", *_SERVER_VARIABLES)
+    if stores_replies and nodes > 1 and store_url(settings).get_backend_name() == "sqlite":
+        raise InputError("SQLite cannot serve several machines. Set ONOMAST_STORE to PostgreSQL, or add --no-cache.")
+    rates = {"requests_per_minute": settings.requests_per_minute, "tokens_per_minute": settings.tokens_per_minute}
+    return {
+        # A worker's own environment must not send the texts elsewhere.
+        "base_url": settings.base_url or os.environ.get(_SERVER_VARIABLES.get(kind_of(settings.model), "")),
+        "home": settings.home.absolute(),
+        **{name: rate / workers for name, rate in rates.items() if rate},
+    }
+
+
+def _blocks(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    block: list[Document] = []
+    for document in documents:
+        block.append(replace(document, origin=None))
+        if len(block) == _DOCUMENTS_IN_A_BLOCK or sum(len(each.text) for each in block) >= _CHARACTERS_IN_A_BLOCK:
+            yield block
+            block = []
+    if block:
+        yield block
