@@ -72,7 +72,7 @@ class Reviews:
         self._store, self._owner = store, owner
 
     def add(self, source: Source, format_name: str, options: FormatOptions) -> ListedFile:
-        format_name = (get_format(format_name) if format_name else detect_format(source)).name
+        format_name = (get_format(format_name) if format_name else detect_format(source, to_annotate=True)).name
         results = _read_within_limits(source, format_name, options)
         is_sample = all(isinstance(result.document.meta.get("sample"), dict) for result in results)
         about = {"name": _short(source.name), "format": format_name, "is_sample": is_sample}

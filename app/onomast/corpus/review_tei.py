@@ -10,7 +10,7 @@ from onomast.corpus.review import Key, Name
 from onomast.document import Result
 from onomast.formats.tei import vocabulary
 from onomast.formats.tei.elements import PARTS, NameElements
-from onomast.formats.tei.marking import AGENT_URI, _link_attribute, agent_of, mark
+from onomast.formats.tei.marking import AGENT_URI, agent_of, link_attribute, mark
 from onomast.formats.tei.reading import MarkedName, TeiOrigin
 from onomast.formats.xml.merging import AGENT
 from onomast.formats.xml.parsing import Element, XmlFile
@@ -141,7 +141,7 @@ def _removed(element: Element) -> Iterator[_Edit]:
 
 def _link(file: XmlFile, element_name: str, ref: str | None) -> dict[str, str | None]:
     stale = _LINKS if element_name in vocabulary.TAKES_LINKS else (*_LINKS, "corresp")
-    return dict.fromkeys(stale) | ({_link_attribute(file, element_name, ref): ref} if ref else {})
+    return dict.fromkeys(stale) | ({link_attribute(file, element_name, ref): ref} if ref else {})
 
 
 def _retagged(element: Element, name: str, changes: Mapping[str, str | None]) -> Iterator[_Edit]:
