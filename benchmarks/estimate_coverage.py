@@ -13,7 +13,8 @@ import numpy as np
 from scipy.special import expit
 
 from onomast_eval.inference.equations import LINEAR, LOGISTIC, POISSON, Family, FitError, Rows
-from onomast_eval.inference.estimators import METHODS, Sample, fit
+from onomast_eval.inference.estimators import METHODS, fit
+from onomast_eval.inference.sandwich import Sample
 
 
 class Case(NamedTuple):

@@ -112,7 +112,7 @@ def _check_convergence(posterior: Posterior) -> None:
 
 def _summaries(terms: Sequence[str], posterior: Posterior) -> list[Estimate]:
     return [
-        _estimate("bayes", term, draws.mean(), *np.quantile(draws, _TAILS), draws.std(), r_hat=r_hat, ess=ess)
+        _estimate("bayes", term, draws.mean(), np.quantile(draws, _TAILS), draws.std(), r_hat=r_hat, ess=ess)
         for term, draws, r_hat, ess in zip(terms, posterior.draws.T, posterior.r_hat, posterior.ess, strict=True)
     ]
 
@@ -120,12 +120,13 @@ def _summaries(terms: Sequence[str], posterior: Posterior) -> list[Estimate]:
 def _maximum_likelihood(rows: Rows, counts: Floats) -> list[Estimate]:
     coefficients, _, covariance = solve(rows, counts, LOGISTIC)
     return [
-        _estimate("mle", term, value, *(value + ndtri(_TAILS) * se), se)
+        _estimate("mle", term, value, value + ndtri(_TAILS) * se, se)
         for term, value, se in zip(rows.terms, coefficients, np.sqrt(np.diag(covariance)), strict=True)
     ]
 
 
-def _estimate(method: str, term: str, value: float, low: float, high: float, se: float, **details: float) -> Estimate:
+def _estimate(method: str, term: str, value: float, interval: Floats, se: float, **details: float) -> Estimate:
+    low, high = interval
     odds = np.exp(np.minimum([value, low, high], 700))  # JSON has no infinity
     details = dict(zip(("odds", "odds_low", "odds_high"), odds, strict=True)) | details
     plain = {key: float(number) for key, number in details.items()}

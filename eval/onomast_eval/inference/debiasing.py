@@ -10,9 +10,10 @@ from onomast.errors import InputError, TooLargeError
 from onomast_eval.inference.cells import Flags, Floats, Indexes
 from onomast_eval.inference.design import Stack, evaluate
 from onomast_eval.inference.equations import LINEAR, Family, FitError
-from onomast_eval.inference.estimators import LEVEL, METHODS, Fit, Method, Sample, fit
+from onomast_eval.inference.estimators import LEVEL, METHODS, Fit, Method, fit
 from onomast_eval.inference.findings import METHOD_NAMES, Estimate, Findings
 from onomast_eval.inference.formula import Formula
+from onomast_eval.inference.sandwich import Sample, Strata, sums
 from onomast_eval.inference.table import Table
 
 ENOUGH_GOLD = 200
@@ -24,7 +25,10 @@ _UNLIKELY, _IMPOSSIBLE = 4, 8
 
 @dataclass(frozen=True)
 class Question:
-    """`predicted` maps each gold column to its predictions. `probability` is a column, or one number for all rows."""
+    """`predicted` maps each gold column to its predictions. `probability` is a column, or one number for all rows.
+
+    `strata` is a column from each of whose values a fixed number of rows was drawn.
+    """
 
     formula: Formula
     predicted: Mapping[str, str]
@@ -35,6 +39,11 @@ class Question:
     total: bool = False
     finite: bool = False
     drop_incomplete: bool = False
+    strata: str | None = None
+
+    @property
+    def is_mean(self) -> bool:
+        return self.formula.is_mean and self.family is LINEAR
 
     @property
     def labels(self) -> list[str]:
@@ -81,6 +90,7 @@ class Study:
     def groups(self) -> Iterator[Group | str]:
         """Each group, or why it cannot be fitted."""
         gold_at = len(self.table) + np.cumsum(self._stack.is_gold) - 1
+        codes = self.table.categories(self.question.strata).codes if self.question.strata else None
         for name, at in self._partition():
             is_gold = self.is_gold[at]
             try:
@@ -90,12 +100,13 @@ class Study:
                     raise
                 yield f"No estimate for {name}: {error}"
                 continue
-            if self.question.formula.is_mean and self.question.family is LINEAR:
-                # The coefficient of 1/N is N times the mean.
-                rows = replace(rows, x=rows.x / len(at), terms=["total"]) if self.question.total else rows
-                rows = replace(rows, terms=["mean"]) if name is not None and not self.question.total else rows
+            if self.question.total:  # the coefficient of 1/N is N times the mean
+                rows = replace(rows, x=rows.x / len(at), terms=["total"])
+            elif name is not None and self.question.is_mean:
+                rows = replace(rows, terms=["mean"])
             clusters = None if self._clusters is None else np.unique(self._clusters[at], return_inverse=True)[1]
-            yield Group(name, at, Sample(rows, is_gold, self._probability[at], clusters))
+            strata = None if codes is None else Strata(codes[at], np.bincount(codes[self._stack.is_gold]))
+            yield Group(name, at, Sample(rows, is_gold, self._probability[at], clusters, strata))
 
     def fit(self, group: Group, method: Method) -> Fit:
         return fit(group.sample, method, self.question.family, self.question.finite)
@@ -124,7 +135,7 @@ class Study:
     def _check_count(self, probability: Floats, is_gold: Flags) -> None:
         variance = probability * (1 - probability)
         if self._clusters is not None:  # whole clusters may have been drawn
-            variance = np.bincount(self._clusters[self.used], np.sqrt(variance)) ** 2
+            variance = sums(self._clusters[self.used], np.sqrt(variance)[:, None]) ** 2
         distance = (abs(is_gold.sum() - probability.sum()) - 1) / max(np.sqrt(variance.sum()), 1)
         message = (
             f"The probabilities promise about {probability.sum():,.0f} gold rows, but {self.table.name} has "
@@ -213,7 +224,7 @@ def _check_question(table: Table, question: Question) -> None:
             raise InputError(f"The predicted column '{name}' is not in the formula.")
         if {table.find(name), table.find(predictions)} & set(map(table.find, question.labels)):
             raise InputError(f"'{name}' is predicted, so it cannot define groups or clusters. Try 'y ~ 0 + C({name})'.")
-    if question.total and not (question.formula.is_mean and question.family is LINEAR):
+    if question.total and not question.is_mean:
         raise InputError("--total needs the formula of a mean, such as 'y ~ 1'. Use --by for groups.")
 
 
@@ -223,7 +234,7 @@ def _scale(question: Question) -> str:
 
 def _title(question: Question) -> str:
     formula = question.formula
-    if formula.is_mean and question.family is LINEAR:
+    if question.is_mean:
         title = f"{'Total' if question.total else 'Mean'} of {formula.outcome.text}"
     else:
         title = f"{question.family.name.capitalize()} regression: {formula.text}"

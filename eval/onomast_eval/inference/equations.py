@@ -122,7 +122,7 @@ def solve(rows: Rows, weights: Floats, family: Family, prior: Floats | None = No
                 change, moved = curvature.step(weights * (rows.y - eta), precision @ coefficients)
                 coefficients, eta = coefficients + change, eta + moved
         else:
-            typical = np.average(rows.y, weights=np.abs(weights))
+            typical = np.average(rows.y, weights=np.abs(weights), keepdims=True)
             start = family.link(np.clip(typical, 1e-3, family.bounds[1] - 1e-3)) - rows.offset.mean()
             coefficients, moved = curvature.step(weights * start, np.zeros(len(rows.terms)))
             coefficients, eta, curvature = _iterate(

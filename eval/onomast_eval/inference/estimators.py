@@ -1,17 +1,16 @@
-"""The four methods, each a choice of weights in the same equations, and their sandwich intervals.
+"""The four methods, each a choice of weights in the same equations.
 
 After Angelopoulos et al. (2023) for PPI and Egami et al. (2023) for DSL.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
 
-from onomast_eval.inference.cells import Flags, Floats, Indexes
+from onomast_eval.inference.cells import Floats, Indexes
 from onomast_eval.inference.equations import LINEAR, Family, FitError, Rows, check_rank, solve
+from onomast_eval.inference.sandwich import Sample, degrees_of_freedom, effective_freedom, sums, variances
 
 Method = Literal["naive", "gold", "ppi", "dsl"]
 METHODS: tuple[Method, ...] = ("naive", "gold", "ppi", "dsl")
@@ -19,39 +18,14 @@ LEVEL = 0.95
 MIN_GOLD_PER_EFFECT = 20
 
 
-@dataclass(frozen=True)
-class Sample:
-    """`rows` holds every row with its predicted values, then the gold rows with their gold values."""
-
-    rows: Rows
-    is_gold: Flags
-    probability: Floats
-    clusters: Indexes | None = None
-
-    @cached_property
-    def gold(self) -> Indexes:
-        return np.flatnonzero(self.is_gold)
-
-    @cached_property
-    def source(self) -> Indexes:
-        """The row behind each entry of `rows`."""
-        return np.concatenate([np.arange(len(self.is_gold)), self.gold])
-
-    @cached_property
-    def draws(self) -> Indexes:
-        """What the sampling picked each row with: its cluster, if clusters are gold as wholes, or else itself."""
-        if self.clusters is not None and not np.isin(self.clusters[~self.is_gold], self.clusters[self.gold]).any():
-            return self.clusters
-        return np.arange(len(self.is_gold))
-
-
 class Fit(NamedTuple):
     """`shifts` says how far each gold row moves the coefficients by being in the sample."""
 
     coefficients: Floats
     errors: Floats
-    freedom: int
+    freedom: Floats
     shifts: Floats
+    sampling_variance: Floats
 
     @property
     def margins(self) -> Floats:
@@ -66,8 +40,8 @@ class _Weights(NamedTuple):
     unsampled: Floats
 
 
-def critical_value(freedom: int) -> float:
-    return float(stdtrit(freedom, (1 + LEVEL) / 2))
+def critical_value(freedom: Floats) -> Floats:
+    return np.asarray(stdtrit(freedom, (1 + LEVEL) / 2))
 
 
 def fit(sample: Sample, method: Method, family: Family = LINEAR, finite: bool = False) -> Fit:
@@ -83,7 +57,7 @@ def fit(sample: Sample, method: Method, family: Family = LINEAR, finite: bool = 
         rows, source, weights = _with_offsetting_rows(sample, method, chosen, rows, source, weights)
     solution = solve(rows, weights, family)
 
-    scores = _sums(source, solution.influence * weights[:, None], size)
+    scores = sums(source, solution.influence * weights[:, None], size)
     predictions = used < size
     unsampled = np.zeros_like(scores)
     unsampled[used[predictions]] = solution.influence[: len(used)][predictions]
@@ -92,14 +66,13 @@ def fit(sample: Sample, method: Method, family: Family = LINEAR, finite: bool = 
     shifts = scores[sample.gold] - unsampled[sample.gold] * chosen.unsampled[sample.gold, None]
 
     counted = sample.gold if method == "gold" else np.arange(size)
-    informative = counted if method == "naive" else sample.gold
-    if finite:
-        parts = _sums(sample.draws[sample.gold], shifts * np.sqrt(1 - sample.probability[sample.gold, None]))
-        variance = (parts**2).sum(axis=0) * _small_sample_factor(sample, sample.gold) * (method != "naive")
-    else:
-        parts = scores if sample.clusters is None else _sums(sample.clusters, scores)
-        variance = (parts**2).sum(axis=0) * _small_sample_factor(sample, counted)
-    return Fit(solution.coefficients, np.sqrt(variance), _freedom(sample, informative), shifts)
+    from_sampling, overall = variances(sample, scores, None if method == "naive" else shifts, counted)
+    variance = from_sampling if finite else overall
+    freedom = np.full_like(variance, degrees_of_freedom(sample, counted if method == "naive" else sample.gold))
+    # Counts in documents have long tails. Other tables keep the intervals of the published methods.
+    if sample.strata and method != "naive":
+        freedom = effective_freedom(sample, shifts, from_sampling / np.maximum(variance, np.finfo(float).tiny))
+    return Fit(solution.coefficients, np.sqrt(variance), freedom, shifts, from_sampling)
 
 
 def _weights(sample: Sample, method: Method) -> _Weights:
@@ -157,7 +130,7 @@ def _with_offsetting_rows(
         _, first, cells = np.unique(
             sample.draws[gold] * (all_codes.max() + 1) + all_codes[gold], return_index=True, return_inverse=True
         )
-        added.append(_sums(cells, noise))
+        added.append(sums(cells, noise))
         sources.append(gold[first])
         added_weights.append(1 / mass[first])
     extra = np.concatenate(added)
@@ -173,7 +146,7 @@ def _with_offsetting_rows(
 
 def _check_gold(sample: Sample, family: Family) -> None:
     """A term that no gold row speaks to would come out uncorrected, with an interval that hides it."""
-    if _freedom(sample, sample.gold) < 1:
+    if degrees_of_freedom(sample, sample.gold) < 1:
         unit = "rows" if sample.clusters is None else "rows or clusters"
         raise FitError(f"there are too few gold {unit} ({len(sample.gold)}) for an interval")
     try:
@@ -186,26 +159,3 @@ def _check_gold(sample: Sample, family: Family) -> None:
             f"a {family.name} fit is biased with fewer than {MIN_GOLD_PER_EFFECT} gold rows for each of its "
             f"{levels:,} fixed effects. Use wider groups, or the linear family"
         )
-
-
-def _freedom(sample: Sample, at: Indexes) -> int:
-    by_rows = len(at) - len(sample.rows.terms)
-    return by_rows if sample.clusters is None else min(by_rows, len(np.unique(sample.clusters[at])) - 1)
-
-
-def _small_sample_factor(sample: Sample, at: Indexes) -> float:
-    """Stata's: HC1, or CR1 in which fixed effects that lie within clusters are not counted."""
-    clusters = at if sample.clusters is None else sample.clusters[at]
-    units = len(at) if sample.clusters is None else len(np.unique(clusters))
-    parameters = len(sample.rows.terms) + bool(sample.rows.effects)
-    for codes in sample.rows.effects:
-        levels = len(np.unique(codes[at]))
-        nested = len(np.unique(codes[at] * (clusters.max() + 1) + clusters)) == levels
-        parameters += 0 if nested and sample.clusters is not None else levels - 1
-    if len(at) <= parameters or units < 2:
-        raise FitError(f"there are too few rows or clusters ({units}) for {parameters} coefficients")
-    return units / (units - 1) * (len(at) - 1) / (len(at) - parameters)
-
-
-def _sums(groups: Indexes, values: Floats, size: int = 0) -> Floats:
-    return np.column_stack([np.bincount(groups, column, size) for column in values.T])

@@ -11,7 +11,7 @@ from onomast.errors import InputError
 from onomast_eval.inference.expressions import Factor
 
 MAX_LENGTH = 2_000
-MAX_CROSSINGS = 10
+MAX_CROSSINGS = 12
 _QUOTED = re.compile(r"""`[^`]*`|"[^"]*"|'[^']*'""")
 _INNERMOST = re.compile(r"(\w?)\(([^()]*)\)|\{[^{}]*\}")
 
@@ -57,12 +57,12 @@ def _check_size(text: str) -> None:
     if len(text) > MAX_LENGTH:
         raise InputError(f"The formula is longer than {MAX_LENGTH:,} characters.")
     outside, changes = _QUOTED.sub("_", text), 1
-    while changes:  # drops what stands inside function calls
-        outside, changes = _INNERMOST.subn(lambda found: f" {found[2]} " if found[1] == "" else "_", outside)
+    while changes:  # drops what stands inside function calls, and turns other brackets into square ones
+        outside, changes = _INNERMOST.subn(lambda found: f"[{found[2]}]" if found[1] == "" else "_", outside)
     if "^" in outside or "**" in outside:
         raise InputError("Write a power as I(x^2), and an interaction as a:b or a*b.")
-    if outside.count("*") > MAX_CROSSINGS:
-        raise InputError(f"The formula crosses terms with * more than {MAX_CROSSINGS} times.")
+    if outside.count("*") + outside.count("[") > MAX_CROSSINGS:
+        raise InputError(f"The formula crosses terms more than {MAX_CROSSINGS} times, with * or brackets.")
 
 
 def _interpret(text: str, parsed: Any) -> Formula:

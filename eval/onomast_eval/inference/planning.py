@@ -40,7 +40,7 @@ def advise(study: Study, reviewed: Reviewed, wanted: float) -> Advice:
     if needed == len(sizes):
         raise InputError(
             f"Even with every document reviewed, the margin would be about ±{margin(sizes[-1]):.3g}, because the "
-            "documents themselves vary. Ask for a wider one or, if the figure is about this corpus alone, give --finite."
+            "documents themselves vary. Ask for a wider one or, for a figure about this corpus alone, give --finite."
         )
     return Advice(sizes[needed], margin(pilot), margin(sizes[needed]))
 
@@ -57,16 +57,14 @@ def _projection(study: Study, group: Group) -> Callable[[Floats], float]:
     # A gold row stands for 1/π rows, each of which adds (1 − π')/π' times its squared error, π · shift.
     errors = pilot[:, None] * fit.shifts[:, terms] ** 2
     now = ((1 - pilot) / pilot) @ errors
-    variance = fit.errors[terms] ** 2
+    variance, from_sampling = fit.errors[terms] ** 2, fit.sampling_variance[terms]
 
     def project(probabilities: Floats) -> float:
         planned = probabilities[group.at]
         then = ((1 - planned[sample.gold]) / planned[sample.gold]) @ errors
-        if study.question.finite:
-            expected = variance * np.divide(then, now, out=np.zeros_like(now), where=now > 0)
-        else:
-            expected = np.maximum(variance - now, 0) + then
-        freedom = fit.freedom + (0 if sample.clusters is not None else round(planned.sum() - pilot.sum()))
-        return critical_value(freedom) * float(np.sqrt(expected.max()))
+        left = np.divide(then, now, out=np.zeros_like(now), where=now > 0)
+        expected = np.maximum(variance - from_sampling, 0) + from_sampling * left
+        freedom = fit.freedom[terms] * planned.sum() / sample.probability.sum()
+        return float(np.max(critical_value(freedom) * np.sqrt(expected)))
 
     return project

@@ -4,6 +4,7 @@ import io
 import textwrap
 import warnings
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
@@ -23,7 +24,12 @@ _STYLES = {
     "bayes": ("#0072B2", "o"),
     "mle": ("#777777", "s"),
 }
-_SETTINGS = {"text.parse_math": False, "font.size": 9, "svg.hashsalt": "onomast", "axes.formatter.useoffset": False}
+_SETTINGS: dict[Any, Any] = {
+    "text.parse_math": False,
+    "font.size": 9,
+    "svg.hashsalt": "onomast",
+    "axes.formatter.useoffset": False,
+}
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _INCHES_PER_INTERVAL = 0.13
 

@@ -39,7 +39,7 @@ def join_review(results: Sequence[Result], gold: Sequence[Result], drawn: Iterab
         missing = [matched[at].id for at in range(size) if not present[at]]
         raise InputError(
             f"{len(missing):,} of the {size:,} sampled documents are not reviewed to the end: {', '.join(missing[:5])}"
-            f"{' …' * (len(missing) > 5)}. Passing over some would bias the estimate. Review them, in the sample's order."
+            f"{' …' * (len(missing) > 5)}. Passing over some would bias the estimate: review them too."
         )
     if done < frame.smallest:
         raise InputError(f"Only {done} of the sample's first {frame.smallest} documents are reviewed to the end.")

@@ -60,7 +60,7 @@ class Frame:
         members: defaultdict[str, list[int]] = defaultdict(list)
         for index in sorted(range(len(keys)), key=lambda index: _hash(str(design.seed), keys[index])):
             members[self.strata[index]].append(index)
-        self._codes = np.unique(self.strata, return_inverse=True)[1]
+        self.codes = np.unique(self.strata, return_inverse=True)[1]
         self.smallest = sum(min(len(indexes), _LEAST_PER_STRATUM) for indexes in members.values())
         self.order = [index for _, index in heapq.merge(*map(self._turns, members.values()), key=lambda turn: turn[0])]
 
@@ -71,8 +71,8 @@ class Frame:
                 f"The sample needs at least {self.smallest:,} documents, {_LEAST_PER_STRATUM} for each stratum, "
                 f"and has {size:,}."
             )
-        population = np.bincount(self._codes)
-        return (np.bincount(self._codes[self.order[:size]], minlength=len(population)) / population)[self._codes]
+        population = np.bincount(self.codes)
+        return (np.bincount(self.codes[self.order[:size]], minlength=len(population)) / population)[self.codes]
 
     def draw(self, size: int, after: int = 0) -> Iterator[Result]:
         """The sample, less the first `after` documents, each with its record."""

@@ -14,7 +14,7 @@ from onomast_eval.inference.table import Column, Table, label_key, loose
 from onomast_eval.scoring import Scores
 
 ALL_NAMES = "names"
-_PROBABILITY = "(probability)"
+_PROBABILITY, _STRATUM = "(probability)", "(stratum)"
 
 
 def document_table(reviewed: Reviewed, question: Question) -> tuple[Table, Question]:
@@ -24,6 +24,7 @@ def document_table(reviewed: Reviewed, question: Question) -> tuple[Table, Quest
     found = {entity.label for result in (*results, *reviewed.gold.values()) for entity in result.entities}
     labels = set(map(standard_label, found))
     columns = {_PROBABILITY: list(map(str, reviewed.frame.probabilities(len(reviewed.gold))))}
+    columns[_STRATUM] = list(map(str, reviewed.frame.codes))
     predicted = {}
     for name in dict.fromkeys([*question.formula.columns, *question.labels]):
         label = standard_label(name)
@@ -41,7 +42,7 @@ def document_table(reviewed: Reviewed, question: Question) -> tuple[Table, Quest
             columns[name] = facts
     cells = {name: Column(values) for name, values in columns.items()}
     table = Table("the results", cells, lambda row: f"document {documents[row].id}")
-    return table, replace(question, predicted=predicted, probability=_PROBABILITY)
+    return table, replace(question, predicted=predicted, probability=_PROBABILITY, strata=_STRATUM)
 
 
 def name_table(scores: Scores, names: Iterable[str]) -> Table:
