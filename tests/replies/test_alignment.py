@@ -125,6 +125,7 @@ def test_a_skipped_paragraph_is_unprocessed(align, left_out):
         "1 Kant, Königsberg\nEND",
         "I cannot help with that.",
         "No names.",
+        "<<Kant in Königsberg",
         "<<TYPE Kant /TYPE>> in <<TYPE Königsberg /TYPE>>",
         "<think>Kant in Königsberg",
         "",

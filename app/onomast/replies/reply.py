@@ -110,5 +110,6 @@ def _marks_names_otherwise(answer: str, source: str, labels: Collection[str], is
     if not is_copy:
         return quotes_source and (has_label or has_markup or bool(entries_of(answer, labels)))
     if " ".join(source.split()) in " ".join(answer.split()) and not quotes_source:
-        return has_markup and has_label and "<<" not in answer
+        # A remark may name the types or our marks. Brackets without a type, or types in other brackets, are an attempt.
+        return has_markup and has_label != ("<<" in answer and "<" in added)
     return has_label or has_markup
