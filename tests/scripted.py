@@ -27,8 +27,12 @@ def tag(text):
 
 def listing(numbered):
     """The same model's reply in the list form."""
-    lines = ((line.split()[0], _NAME.findall(line)) for line in numbered.split("\n"))
-    return "\n".join([*(f"{number} {tag(' '.join(names))}" for number, names in lines if names), "END"])
+    lines = ((line.split()[0], _typed(line)) for line in numbered.split("\n"))
+    return "\n".join([*(f"{number} {names}" for number, names in lines if names), "END"])
+
+
+def _typed(line):
+    return "; ".join(f"{_LABELS[name]} {name}" for name in _NAME.findall(line))
 
 
 def found(result):

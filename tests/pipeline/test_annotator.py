@@ -132,8 +132,12 @@ def test_a_refused_passage_does_not_take_its_neighbours_with_it():
     assert "Sande" in TEXT[result.unprocessed[0].start : result.unprocessed[-1].end]
 
 
-def test_a_cut_list_is_asked_again():
-    replies = ["1 <<PER Goethe /PER>>\n3 <<LOC Pots"]
+@given(
+    st.sampled_from(["1 PER Goethe\n3 LOC Potsdam\n5 LOC Berlin\nEN", tag("1 Goethe\n3 Potsdam\n5 Berlin\nEN")]),
+    st.data(),
+)
+def test_a_list_may_stop_anywhere(whole, data):
+    replies = [Reply(whole[: data.draw(st.integers(1, len(whole)))], data.draw(st.sampled_from(["cut", "complete"])))]
     result, _ = annotate(TEXT, lambda chunk: replies.pop() if replies else listing(chunk), reply="list")
     assert (found(result), result.unprocessed) == (ALL, ())
 

@@ -19,7 +19,7 @@ def test_each_part_can_be_switched_off_alone(language, reply):
     changes = [{}, *({name: False} for name in SWITCHES), {"context": "none"}, {"context": "generic"}]
     prompts = [prompt(full.changed({"features": features}), reply=reply) for features in changes]
     assert len(set(prompts)) == len(changes)
-    assert all(text.endswith("CHUNK") and "<<" in text and "- ORG: " in text for text in prompts)
+    assert all(text.endswith("CHUNK") and "- ORG: " in text for text in prompts)
 
 
 def test_without_the_system_prompt_there_is_one_message():

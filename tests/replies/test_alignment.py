@@ -146,6 +146,9 @@ def test_a_text_without_names_counts_as_read(align, reply):
     ("reply", "expected"),
     [
         ("1 <<PER Paris /PER>> <<LOC Paris /LOC>>\nEND", [("PER", 0, 5), ("LOC", 14, 19)]),
+        ("1 PER Paris; LOC Paris\r\n2 LOC Berlin;\r\nEND", [("PER", 0, 5), ("LOC", 14, 19), ("LOC", 42, 50)]),
+        ("3: ORG: Rat von Ulm, LOC: Ulm\nEND", [("ORG", 55, 66), ("LOC", 63, 66)]),
+        ("1 GOD Paris; LOC Paris\nEND", [("LOC", 14, 19)]),
         ("2: <<LOC Berlin /LOC>>\n**END**", [("LOC", 42, 50)]),
         ("Line 3 <<ORG Rat von <<LOC Ulm /LOC>> /ORG>>\nEND", [("ORG", 55, 66), ("LOC", 63, 66)]),
         ("2 <<LOC Ulm /LOC>> <<LOC Ulm /LOC>>\nEND", [("LOC", 63, 66)]),

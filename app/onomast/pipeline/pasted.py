@@ -54,4 +54,4 @@ def _lists(answer: str) -> list[str]:
     """The lists in an answer, each with its end mark; none if it is not in the list form."""
     ends = [mark.end() for mark in END_LINE.finditer(answer)]
     parts = [answer[start:end] for start, end in zip([0, *ends], [*ends, len(answer)], strict=True)]
-    return [part for part in parts if part.strip()] if ends and re.search(r"^\W*(\d+\W*<<|END)", answer, re.M) else []
+    return [part for part in parts if part.strip()] if ends and re.search(r"^\W*(\d+\W*[A-Z]|END)", answer, re.M) else []

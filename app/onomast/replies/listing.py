@@ -1,4 +1,7 @@
-"""The list form: line numbers with their names, and an end mark."""
+"""The list form: line numbers with their names, as in `7 PER Kant; LOC Ulm`, and an end mark.
+
+Marks around each name would cost as many tokens as the names themselves, but a list that has them is read too.
+"""
 
 import re
 from collections import defaultdict
@@ -31,8 +34,27 @@ def render_listing(passage: Passage, spans: Iterable[Span]) -> str:
     by_line = defaultdict(list)
     for span in sorted(spans, key=lambda span: (span.start, -span.end)):
         name = " ".join(passage.text[span.start : span.end].split())
-        by_line[passage.line_at(span.start)].append(render(name, [Span(0, len(name), span.label)]))
-    return "\n".join([*(f"{line} {' '.join(names)}" for line, names in by_line.items()), END_MARK])
+        by_line[passage.line_at(span.start)].append(f"{span.label} {name}")
+    return "\n".join([*(f"{line} {'; '.join(names)}" for line, names in by_line.items()), END_MARK])
+
+
+def with_marks(reply: str, labels: Collection[str], source: str) -> str:
+    """Puts marks around the names of a list, so that one parser reads every reply."""
+    if "<<" in reply:
+        return reply
+    known = "|".join(map(re.escape, labels))
+    label = re.compile(rf"(?:^|[;|] *|, *(?={known}))((?:{known})|[A-Z]{{3,40}}):? +")
+    lines = reply.split("\n")
+    for index, line in enumerate(lines):
+        if (number := _NUMBER.match(line)) and " ".join(line.split()) not in source:
+            before, *parts = label.split(line[number.end() :].rstrip("; \r"))
+            if parts and not before:
+                names = [
+                    render(name, [Span(0, len(name), kind)]) for kind, name in zip(parts[::2], parts[1::2], strict=True)
+                ]
+                is_last = index == len(lines) - 1  # with no end mark after it, a name may be only half written
+                lines[index] = " ".join([number[1], *names[: len(names) - is_last]])
+    return "\n".join(lines)
 
 
 def entries_of(reply: str, labels: Collection[str]) -> list[Entry]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from onomast.document import Unplaced
 from onomast.labels import standard_label
 from onomast.replies.inline import read_inline
-from onomast.replies.listing import END_LINE, Entry, entries_of, read_listing
+from onomast.replies.listing import END_LINE, Entry, entries_of, read_listing, with_marks
 from onomast.replies.reading import Reading
 from onomast.replies.tags import parse
 from onomast.text.passage import Passage
@@ -29,7 +29,8 @@ def read_reply(passage: Passage, reply: str, labels: Collection[str], cut: bool 
     answer = answer_of(reply, passage.text)
     if not answer:
         return failure("the reply holds only reasoning" if reply.strip() else "the reply is empty")
-    if cut:
+    is_plain_list = answer != (answer := with_marks(answer, labels, passage.text))
+    if cut and not is_plain_list:
         answer = _without_last_word(answer, labels)
 
     end = END_LINE.search(answer)
@@ -41,7 +42,7 @@ def read_reply(passage: Passage, reply: str, labels: Collection[str], cut: bool 
         return failure(_OFF_FORMAT)
     if tagged.spans and all(span.label in _PLACEHOLDERS and span.label not in labels for span in tagged.spans):
         return failure(_OFF_FORMAT)
-    if _is_listing(entries, len(tagged.spans), passage.text, ended=bool(end)):
+    if is_plain_list or _is_listing(entries, len(tagged.spans), passage.text, ended=bool(end)):
         reading = read_listing(passage, entries, ended=bool(end))
     else:
         reading = read_inline(passage.text, tagged, cut)
