@@ -1,6 +1,12 @@
+import re
+import subprocess
+import sys
+import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from functools import partial
 
+import httpx
 import pytest
 from fastapi.testclient import TestClient
 
@@ -34,3 +40,25 @@ def until():
         return value
 
     return wait
+
+
+@contextmanager
+def _server_process(url):
+    command = [sys.executable, "-m", "onomast", "serve", "--port", "0", "--model", "openai:any", "--base-url", url]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        log = []
+        try:
+            address = re.search(r"http://[\d.:]+", process.stderr.readline())[0]
+            reader = threading.Thread(target=lambda: log.extend(process.stderr))
+            reader.start()
+            with httpx.Client(base_url=address, timeout=60) as client:
+                yield client, log
+        finally:
+            process.kill()
+        reader.join()
+
+
+@pytest.fixture
+def server_process(server):
+    """Runs `onomast serve`, gives a client and the log's lines, and ends with kill -9."""
+    return partial(_server_process, server.url)

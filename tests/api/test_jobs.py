@@ -1,14 +1,10 @@
 import io
 import json
 import re
-import subprocess
-import sys
 import threading
 import zipfile
 from collections import Counter
-from contextlib import contextmanager
 
-import httpx
 import pytest
 from sqlalchemy import update
 
@@ -106,33 +102,17 @@ def test_a_bad_choice_is_refused_at_once(client, fields):
     assert client.post("/v1/jobs", files={"file": ("a.txt", b"Ulm")}, data=fields).status_code == 422
 
 
-@contextmanager
-def server_process(url):
-    command = [sys.executable, "-m", "onomast", "serve", "--port", "0", "--model", "openai:any", "--base-url", url]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        log = []
-        try:
-            address = re.search(r"http://[\d.:]+", process.stderr.readline())[0]
-            reader = threading.Thread(target=lambda: log.extend(process.stderr))
-            reader.start()
-            with httpx.Client(base_url=address, timeout=60) as client:
-                yield client, log
-        finally:
-            process.kill()
-        reader.join()
-
-
-def test_a_job_survives_a_kill_and_repeats_only_what_was_in_flight(server, gate, until, ended):
+def test_a_job_survives_a_kill_and_repeats_only_what_was_in_flight(server, server_process, gate, until, ended):
     files = {f"{number}.txt": f"Brief {number} aus Ulm".encode() for number in range(6)} | {
         "last.txt": b"warte in Bonn"
     }
-    with server_process(server.url) as (client, _):
+    with server_process() as (client, _):
         job = submit(client, files)
         until(lambda: sum(file["state"] == "done" for file in client.get(job).json()["files"]) == 6)
     with Store(Settings()) as store, store.writing() as connection:
         connection.execute(update(jobs).values(lease=0))  # spares the wait for the dead server's lease
     gate.set()
-    with server_process(server.url) as (client, log):
+    with server_process() as (client, log):
         assert ended(client, job)["complete"]
         assert len(client.get(f"{job}/results").text.splitlines()) == 7
     asked = Counter(body["messages"][-1]["content"] for body in server.bodies)
