@@ -17,7 +17,7 @@ from onomast.settings import ReplyForm
 
 router = APIRouter(tags=["Texts"])
 
-_LETTER = {
+_LETTER: dict[str, Any] = {
     "text": "Gestern kam Herr Professor Grimm aus Kassel zurück und brachte Nachricht von der Akademie in Göttingen.",
     "context": "A made-up German letter of about 1830.",
 }

@@ -41,7 +41,8 @@ def command(
     context = chosen.context
     if sources:
         results = read_all([*sources, *(path for path in paths or () if path not in named)])
-        with Annotator(**settings | {"profile": profile}) as annotator:
+        settings["profile"] = profile
+        with Annotator(**settings) as annotator:
             context = " ".join(filter(None, [context, annotator.draft_context(result.document for result in results)]))
         say(f"The model's draft, for you to check: {context}")
     profile = profile.changed({"context": context} if context else {})

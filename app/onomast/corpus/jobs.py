@@ -172,7 +172,7 @@ class Jobs:
                     return Lease(row.id, runner, row.options)
         return None
 
-    def files(self, job: str) -> Sequence[Row[Any]]:
+    def files(self, job: str) -> Sequence[Any]:
         """Number, size, state and kind of each upload."""
         columns = job_files.c.number, job_files.c.size, job_files.c.state, job_files.c.is_register
         with self._store.reading() as connection:

@@ -63,7 +63,7 @@ class Features(_Table):
 
 class ExampleSettings(_Table):
     files: tuple[Path, ...] = ()
-    k: int = Field(0, ge=0, le=256)
+    k: int = Field(default=0, ge=0, le=256)
     selection: Literal["balanced", "similar"] = "balanced"
     seed: int = 0
 

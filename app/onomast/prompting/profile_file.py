@@ -12,7 +12,7 @@ def commented_profile(profile: Profile) -> str:
     wording = profile.wording()
     settings = {**profile.examples.model_dump(mode="json"), "features": profile.features.model_dump()}
     values = {"language": profile.language, **wording, **settings}
-    template = Template(
+    template: Template = Template(
         (files("onomast") / "templates" / "profile.toml").read_text("utf-8"), keep_trailing_newline=True
     )
     return template.render(values, toml=_value, table=tomli_w.dumps, tei=profile.tei)
