@@ -11,6 +11,7 @@ from onomast.api.service import Configured
 from onomast.api.uploads import download, source_of
 from onomast.api.workbench import Body, ProfileChoice
 from onomast.api.workbench_register import RegisterSearch
+from onomast.labels import standard_label
 from onomast.prompting.profile_file import commented_profile
 
 router = APIRouter(prefix="/workbench", tags=["Workbench"])
@@ -53,10 +54,14 @@ def read_profile(
 def search_register(
     service: Configured,
     q: Annotated[str, Query(max_length=2000, description="A name, parts of one, or an id.")] = "",
+    ref: Annotated[str, Query(max_length=2000, description="In place of `q`: a name's link, to resolve.")] = "",
     label: Annotated[str, Query(max_length=200)] = "PER",
 ) -> RegisterAnswer:
     """`size` is 0 if the server was started without `--register`."""
     register = service.default.register
-    found = _search(register).find(q, label) if register else []
+    if not register:
+        return RegisterAnswer(size=0, entries=[])
+    label = standard_label(label)
+    found = register.referents(ref, label) if ref else _search(register).find(q, label)
     entries = [RegisterEntry(id=e.id, name=e.name, life=e.life, description=e.description[:300]) for e in found]
-    return RegisterAnswer(size=len(register or ()), entries=entries)
+    return RegisterAnswer(size=len(register), entries=entries)

@@ -3,7 +3,6 @@
 import threading
 from heapq import nsmallest
 
-from onomast.labels import standard_label
 from onomast.linking import Entry, Register
 from onomast.linking.finder import Finder
 from onomast.linking.spelling import WORD, fold
@@ -20,11 +19,9 @@ class RegisterSearch:
 
     def find(self, query: str, label: str) -> list[Entry]:
         """An entry with this id, then those that the linker would weigh, then those whose words begin like this."""
-        label, beginnings = standard_label(label), [f" {word}" for word in WORD.findall(fold(query))]
-        if not beginnings:
-            return []
+        beginnings = [f" {word}" for word in WORD.findall(fold(query))]
         of_type = [(entry, words) for entry, words in self._words if entry.label in (label, None)]
-        if not of_type:
+        if not (beginnings and of_type):
             return []
         with self._building:
             candidates = [candidate.entry for candidate in self._finder.match(label, query).candidates]

@@ -13,7 +13,7 @@ from onomast.labels import standard_label
 
 # These give the uploaded file back.
 _IN_PLACE = ("tei", "page", "alto")
-_READ_BACK = (*_IN_PLACE, "conll", "hipe", "prodigy")
+_READ_BACK = (*_IN_PLACE, "inline", "conll", "hipe", "prodigy")
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from onomast.document import Result
 from onomast.formats.tei import vocabulary
 from onomast.formats.tei.elements import PARTS, NameElements
 from onomast.formats.tei.marking import AGENT_URI, agent_of, link_attribute, mark
+from onomast.formats.tei.placing import ancestors
 from onomast.formats.tei.reading import MarkedName, TeiOrigin
 from onomast.formats.xml.merging import AGENT
 from onomast.formats.xml.parsing import Element, XmlFile
@@ -91,16 +92,25 @@ def _applied(file: XmlFile, edits: Iterable[_Edit]) -> bytes:
 def _amendments(origin: TeiOrigin, wanted: Mapping[Key, Name], elements: NameElements) -> Iterator[_Edit]:
     own = {_key(name) for name in origin.names}
     retyped = {key[:2]: name for key, name in wanted.items() if key not in own}
+    name_elements = {element for marked in origin.names for element in marked.elements}
     for marked in origin.names:
         for element in marked.elements:
             if name := wanted.get(_key(marked)):
                 yield from _relinked(element, marked, name)
-            elif any(element.descendants(*PARTS)):
-                continue  # forename, surname and the like are the editors' further work, and would stay names
+            elif not _may_go(element, name_elements):
+                continue
             elif name := retyped.get(_key(marked)[:2]):
                 yield from _retyped(element, name, elements)
             else:
                 yield from _removed(element)
+
+
+def _may_go(element: Element, name_elements: set[Element]) -> bool:
+    """Not if its forename or surname would stay behind as names, or if its parent may hold no bare text."""
+    path = ancestors(element.file.root, element.start, element.end)
+    parent = path[-2] if path[-1] is element else path[-1]
+    holds_text = parent.name in vocabulary.HOLDS_NAMES or parent.name in vocabulary.HOLDS_NAMES_IN_SEG
+    return holds_text and name_elements.issuperset(element.descendants(*PARTS))
 
 
 def _relinked(element: Element, marked: MarkedName, name: Name) -> Iterator[_Edit]:

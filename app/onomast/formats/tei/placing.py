@@ -38,7 +38,7 @@ def fragments(flow: Flow, start: int, end: int) -> list[Fragment] | None:
     holder = flow.holders[flow.pieces(start, end)[0]]
     if last <= holder.end and not _children_between(holder, first, last) and _holds_names(holder, has_text=True):
         return [Fragment(first, last, holder)]
-    attempts = (_place(flow, element, first, last) for element in reversed(_ancestors(flow.root, first, last)))
+    attempts = (_place(flow, element, first, last) for element in reversed(ancestors(flow.root, first, last)))
     return next(filter(None, attempts), None)
 
 
@@ -50,7 +50,7 @@ def tei_prefix(element: Element) -> str | None:
     return next((prefix for prefix, uri in element.scope.items() if uri == namespace), None)
 
 
-def _ancestors(root: Element, start: int, end: int) -> list[Element]:
+def ancestors(root: Element, start: int, end: int) -> list[Element]:
     """The elements around a range, outermost first, down to the one that holds the whole word."""
     path = [root]
     while (index := bisect_right(path[-1].children, start, key=_END)) < len(path[-1].children):

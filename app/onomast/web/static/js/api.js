@@ -42,7 +42,7 @@ async function send(method, path, body, signal) {
   const response = await arriving(fetch(`v1/${path}`, options));
   if (response.ok) return response;
   if (response.status === 401) {
-    const hasNewKey = key !== sessionStorage.getItem(KEY) || await (askingForKey ??= askForKey());
+    const hasNewKey = key !== sessionStorage.getItem(KEY) || (await (askingForKey ??= askForKey()));
     askingForKey = null;
     if (hasNewKey) return send(method, path, body, signal);
     throw new ApiError("This server needs an API key. Reload the page to enter it.", 401);

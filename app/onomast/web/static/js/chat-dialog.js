@@ -14,7 +14,7 @@ export function useChat(review) {
   const dialog = new Dialog("Find names with any chat", "wide");
   const replies = pasted.get(review.id) ?? pasted.set(review.id, []).get(review.id);
   const prompt = h("textarea.prompt", { readOnly: true });
-  const reply = h("textarea.prompt", { dir: "auto", oninput: () => replies[current] = reply.value });
+  const reply = h("textarea.prompt", { dir: "auto", oninput: () => (replies[current] = reply.value) });
   const partChoice = h("div.row");
   let [parts, current] = [[], 0];
 
@@ -26,11 +26,14 @@ export function useChat(review) {
     const choices = parts.map((_, at) => [at, `Part ${at + 1} of ${parts.length}${replies[at] ? " ✓" : ""}`]);
     const chooser = select(choices, index, (value) => showPart(Number(value)));
     chooser.ariaLabel = "Part";
-    fill(partChoice, parts.length > 1 && [
-      chooser,
-      h("button", { onclick: () => showPart(index + 1), disabled: index + 1 === parts.length }, "Next part"),
-      h("span.hint", {}, "The text is long, so each part has a prompt and a reply of its own."),
-    ]);
+    fill(
+      partChoice,
+      parts.length > 1 && [
+        chooser,
+        h("button", { onclick: () => showPart(index + 1), disabled: index + 1 === parts.length }, "Next part"),
+        h("span.hint", {}, "The text is long, so each part has a prompt and a reply of its own."),
+      ],
+    );
   }
 
   const copy = dialog.button("button", "Copy the prompt", async () => {
@@ -50,12 +53,18 @@ export function useChat(review) {
     dialog.done();
   });
 
-  dialog.show([
-    partChoice,
-    h("div.columns", {},
-      field("1. Paste this into a new chat", prompt, "It holds your text, which the chat’s provider will see."),
-      field("2. Paste the chat’s whole reply here", reply, "Only its marks are used. Your text stays as it is.")),
-  ], [h("span.aside", {}, copy), dialog.closeButton(), take]);
+  dialog.show(
+    [
+      partChoice,
+      h(
+        "div.columns",
+        {},
+        field("1. Paste this into a new chat", prompt, "It holds your text, which the chat’s provider will see."),
+        field("2. Paste the chat’s whole reply here", reply, "Only its marks are used. Your text stays as it is."),
+      ),
+    ],
+    [h("span.aside", {}, copy), dialog.closeButton(), take],
+  );
   dialog.attempt(async () => {
     ({ parts } = await call("POST", `${review.path}/prompt`, setup.request));
     if (!parts.length) throw new Error("This document has no words, and so no prompt.");

@@ -8,7 +8,14 @@ export class Dialog {
   constructor(title, size = "narrow") {
     this.body = h("div.body");
     this.footer = h("footer");
-    this.element = h(`dialog.${size}`, { "aria-label": title }, h("h2", {}, title), this.body, this.#error, this.footer);
+    this.element = h(
+      `dialog.${size}`,
+      { "aria-label": title },
+      h("h2", {}, title),
+      this.body,
+      this.#error,
+      this.footer,
+    );
     this.closed = new Promise((resolve) => {
       this.element.addEventListener("close", () => resolve(this.element.returnValue === "done"));
     });
@@ -59,7 +66,10 @@ export class Dialog {
 export function ask(title, paragraphs, answer) {
   const dialog = new Dialog(title);
   const agree = h("button.primary", { onclick: () => dialog.done(), autofocus: true }, answer);
-  return dialog.show(paragraphs.filter(Boolean).map((text) => h("p", {}, text)), [dialog.closeButton(), agree]);
+  return dialog.show(
+    paragraphs.filter(Boolean).map((text) => h("p", {}, text)),
+    [dialog.closeButton(), agree],
+  );
 }
 
 /** Calls `action` when Enter is pressed in a field. */

@@ -15,14 +15,15 @@ const FORMATS = {
   jsonl: ["JSON Lines", "Everything, with a record of your review. Use it for eval, train, estimate or as examples."],
   csv: ["Table (CSV)", "One row for each name, for a spreadsheet."],
   html: ["Web page", "The text with its names highlighted, to read or print."],
-  inline: ["Text with marks", "Plain text with <<PER … /PER>> around each name."],
-  conll: ["CoNLL", "One word on each line, for training other taggers."],
+  inline: ["Text with marks", "Plain text with <<PER … /PER>> around each name. Links are left out."],
+  conll: ["CoNLL", "One word on each line, for training other taggers. Links are left out."],
   hipe: ["HIPE", "The table of the HIPE shared tasks."],
   prodigy: ["Prodigy", "Tasks for the Prodigy annotation tool."],
   xmi: ["UIMA XMI", "For import into INCEpTION."],
 };
-const OWN_TEI = "Your own TEI file with your corrections. Where you rejected, retyped or relinked a name that it "
-  + "marked, that element is removed or changed. All else stays byte for byte.";
+const OWN_TEI =
+  "Your own TEI file with your corrections. Where you rejected, retyped or relinked a name that it " +
+  "marked, that element is removed or changed. All else stays byte for byte.";
 const FROM_SOURCE_ONLY = ["page", "alto"];
 
 function scopesFor(listed) {
@@ -30,9 +31,13 @@ function scopesFor(listed) {
   const files = (listed ? [listed.file] : library.files).filter((file) => file.documents.length > 1);
   const scopes = [
     listed && ["This document", [listed]],
-    (!listed || library.documents.length > 1) && [`All ${count(library.documents.length, "document")}`, library.documents],
+    (!listed || library.documents.length > 1) && [
+      `All ${count(library.documents.length, "document")}`,
+      library.documents,
+    ],
     ...(library.files.length > 1 ? files.map((file) => [`All of ${file.name}`, file.documents]) : []),
-    complete.length > 0 && complete.length < library.documents.length && [`Only the ${number(complete.length)} reviewed`, complete],
+    complete.length > 0 &&
+      complete.length < library.documents.length && [`Only the ${number(complete.length)} reviewed`, complete],
   ];
   return scopes.filter(Boolean);
 }
@@ -51,11 +56,14 @@ function caveats(documents, hidden) {
 }
 
 function differenceList({ count: total, first }, isOneDocument) {
-  const item = ({ document: name, text, label, problem: what }) => h("li", {},
-    !isOneDocument && [h("bdi", {}, name), ": "], "“", h("bdi", {}, text), `” (${label}) ${what}.`);
-  return h("div.notice.warning.differences", {},
+  const item = ({ document: name, text, label, problem: what }) =>
+    h("li", {}, !isOneDocument && [h("bdi", {}, name), ": "], "“", h("bdi", {}, text), `” (${label}) ${what}.`);
+  return h(
+    "div.notice.warning.differences",
+    {},
     h("strong", {}, `The file will differ from your review in ${count(total, "place")}. JSON Lines holds everything.`),
-    h("ul", {}, first.map(item), total > first.length && h("li", {}, "…")));
+    h("ul", {}, first.map(item), total > first.length && h("li", {}, "…")),
+  );
 }
 
 /** `listed` is the open document, and `hidden` the number of its names that the filter hides. */
@@ -68,13 +76,28 @@ export function offerDownload(listed = null, hidden = 0) {
   function setFormat(format) {
     to = format;
     const isOwnTei = to === "tei" && documents.some(({ file }) => file.format === "tei");
-    fill(about, h("p", {}, isOwnTei ? OWN_TEI : FORMATS[to][1]), h("ul.hint", {}, caveats(documents, hidden).map((text) => h("li", {}, text))));
+    fill(
+      about,
+      h("p", {}, isOwnTei ? OWN_TEI : FORMATS[to][1]),
+      h(
+        "ul.hint",
+        {},
+        caveats(documents, hidden).map((text) => h("li", {}, text)),
+      ),
+    );
     fill(check, h("p.hint", {}, "Checking the file…"));
     const turn = ++latest;
     dialog.attempt(async () => {
-      const differences = await call("POST", "workbench/download/check", request()).finally(() => turn === latest && fill(check));
+      const differences = await call("POST", "workbench/download/check", request()).finally(
+        () => turn === latest && fill(check),
+      );
       if (turn !== latest) return;
-      fill(check, differences.count ? differenceList(differences, documents.length === 1) : h("p.status.complete", {}, "✓ The file will hold the names as you see them."));
+      fill(
+        check,
+        differences.count
+          ? differenceList(differences, documents.length === 1)
+          : h("p.status.complete", {}, "✓ The file will hold the names as you see them."),
+      );
     });
   }
 
@@ -82,8 +105,18 @@ export function offerDownload(listed = null, hidden = 0) {
     documents = chosen;
     const isFrom = (format) => documents.every(({ file }) => file.format === format);
     const offered = Object.keys(FORMATS).filter((format) => !FROM_SOURCE_ONLY.includes(format) || isFrom(format));
-    const format = offered.includes(to) ? to : offered.find(isFrom) ?? (listed ? "tei" : "jsonl");
-    fill(formatChoice, field("Format", select(offered.map((name) => [name, FORMATS[name][0]]), format, setFormat)));
+    const format = offered.includes(to) ? to : (offered.find(isFrom) ?? (listed ? "tei" : "jsonl"));
+    fill(
+      formatChoice,
+      field(
+        "Format",
+        select(
+          offered.map((name) => [name, FORMATS[name][0]]),
+          format,
+          setFormat,
+        ),
+      ),
+    );
     setFormat(format);
   }
 
@@ -100,7 +133,17 @@ export function offerDownload(listed = null, hidden = 0) {
     await allSaved();
     await library.load();
     const scopes = scopesFor(listed && library.find(listed.id));
-    fill(scopeChoice, field("Documents", select(scopes.map(([label], index) => [index, label]), 0, (index) => setScope(scopes[index][1]))));
+    fill(
+      scopeChoice,
+      field(
+        "Documents",
+        select(
+          scopes.map(([label], index) => [index, label]),
+          0,
+          (index) => setScope(scopes[index][1]),
+        ),
+      ),
+    );
     setScope(scopes[0][1]);
     save.disabled = false;
     save.focus();

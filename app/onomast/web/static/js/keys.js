@@ -8,23 +8,37 @@ export const BINDINGS = [
   ["N", "Next name that waits for review", { n: ({ session }) => session.nextPending() }],
   ["A", "Accept, and go on", { a: ({ session, shift }) => session.accept(shift) }],
   ["R", "Reject, and go on", { r: ({ session, shift }) => session.reject(shift) }],
-  ["1 … 9", "Set the type, or add the selected words as a name", {
-    digit: ({ session, shift, digit }) => session.setType(session.labels[digit - 1], shift),
-  }],
+  [
+    "1 … 9",
+    "Set the type, or add the selected words as a name",
+    { digit: ({ session, shift, digit }) => session.setType(session.labels[digit - 1], shift) },
+  ],
   ["L", "Link to an entry of the register", { l: ({ session, shift }) => chooseLink(session, shift) }],
   ["Shift", "With A, R, L or a digit: for all like mentions", {}],
   ["M", "Mark the unmarked mentions of this name too", { m: ({ session }) => session.markUnmarked() }],
-  ["Q  W", "Move the start by a word; with Shift, by a character", {
-    q: ({ session, shift }) => session.moveEdge("start", -1, !shift),
-    w: ({ session, shift }) => session.moveEdge("start", 1, !shift),
-  }],
-  ["O  P", "Move the end likewise", {
-    o: ({ session, shift }) => session.moveEdge("end", -1, !shift),
-    p: ({ session, shift }) => session.moveEdge("end", 1, !shift),
-  }],
+  [
+    "Q  W",
+    "Move the start by a word; with Shift, by a character",
+    {
+      q: ({ session, shift }) => session.moveEdge("start", -1, !shift),
+      w: ({ session, shift }) => session.moveEdge("start", 1, !shift),
+    },
+  ],
+  [
+    "O  P",
+    "Move the end likewise",
+    {
+      o: ({ session, shift }) => session.moveEdge("end", -1, !shift),
+      p: ({ session, shift }) => session.moveEdge("end", 1, !shift),
+    },
+  ],
   ["S", "Search the text, to select words without the mouse", { s: ({ desk }) => desk.search() }],
-  ["U", "Undo; with Shift, redo. Ctrl+Z works too", { u: ({ session, shift }) => (shift ? session.redo() : session.undo()) }],
-  ["F", "Finish the review, then go to the next document", { f: ({ desk }) => desk.finish() }],
+  [
+    "U",
+    "Undo; with Shift, redo. Ctrl+Z works too",
+    { u: ({ session, shift }) => (shift ? session.redo() : session.undo()) },
+  ],
+  ["F", "Finish the review, then go to the next document", { f: ({ desk, repeat }) => repeat || desk.finish() }],
   ["Esc", "Select nothing", { escape: ({ session }) => session.select(null) }],
 ];
 
@@ -46,5 +60,5 @@ export function onKey(event, session, desk) {
   if (!command) return;
   event.preventDefault();
   // A French keyboard needs Shift for a digit.
-  command({ session, desk, digit, shift: event.shiftKey && digit !== event.key });
+  command({ session, desk, digit, repeat: event.repeat, shift: event.shiftKey && digit !== event.key });
 }

@@ -40,35 +40,53 @@ export async function addFiles(files, format) {
 }
 
 function addText(text) {
-  const name = text.match(/[\p{L}\p{N}\p{M}]{1,20}/gu)?.slice(0, 5).join(" ") ?? "Text";
+  const name =
+    text
+      .match(/[\p{L}\p{N}\p{M}]{1,20}/gu)
+      ?.slice(0, 5)
+      .join(" ") ?? "Text";
   return addFiles([new File([text], `${name}.txt`)], /^\s*<[?\w]/.test(text) ? "" : "text");
 }
 
 function intake() {
   const add = h("button.primary", { disabled: true, onclick: () => addText(area.value) }, "Add this text");
-  const oninput = () => add.disabled = !area.value.trim();
-  const area = h("textarea.source", { oninput, "dir": "auto", "placeholder": "Paste a text here", "aria-label": "Text" });
+  const oninput = () => (add.disabled = !area.value.trim());
+  const area = h("textarea.source", { oninput, dir: "auto", placeholder: "Paste a text here", "aria-label": "Text" });
   const example = () => addFiles([new File([EXAMPLE], "A made-up letter.txt")]);
-  return h("section.intake", {},
-    h("div.drop", {},
+  return h(
+    "section.intake",
+    {},
+    h(
+      "div.drop",
+      {},
       h("p.lead", {}, h("span.when-idle", {}, "Drop files here"), h("span.when-adding", {}, "Reading…")),
       fileButton("button", "Choose files", { multiple: true, onfiles: addFiles }),
-      h("p.hint", {}, "Plain text, TEI, PAGE, ALTO, hOCR, JSONL, CoNLL, HIPE, Prodigy, WebAnno or XMI")),
-    h("div.paste", {}, area, h("div.row", {}, h("button.link", { onclick: example }, "Try a made-up letter"), add)));
+      h("p.hint", {}, "Plain text, TEI, PAGE, ALTO, hOCR, JSONL, CoNLL, HIPE, Prodigy, WebAnno or XMI"),
+    ),
+    h("div.paste", {}, area, h("div.row", {}, h("button.link", { onclick: example }, "Try a made-up letter"), add)),
+  );
 }
 
 function welcome() {
   const step = (title, text) => h("li", {}, h("h2", {}, title), h("p", {}, text));
   const describe = h("button.link", { onclick: () => editProfile(null) }, "profile");
-  return h("ol.steps", {},
+  return h(
+    "ol.steps",
+    {},
     step("Describe", ["Say in the ", describe, " what your source is, and which kinds of name you want."]),
     step("Find", "A model reads the text and proposes names. Not a letter of the text is changed."),
     step("Correct", "Accept, reject and add names by mouse or keyboard. Every decision is saved."),
-    step("Download", "Get your own TEI file back with the names marked, or a table, or training data."));
+    step("Download", "Get your own TEI file back with the names marked, or a table, or training data."),
+  );
 }
 
 function status({ id, progress }) {
-  if (runs.has(id)) return h("span.status.running", {}, runs.active.has(id) ? `Searching, ${percent(runs.active.get(id).share)}` : "Waiting");
+  if (runs.has(id))
+    return h(
+      "span.status.running",
+      {},
+      runs.active.has(id) ? `Searching, ${percent(runs.active.get(id).share)}` : "Waiting",
+    );
   if (progress.complete) return h("span.status.complete", {}, "✓ Reviewed");
   if (progress.unprocessed) return h("span.status.warning", {}, "Partly unsearched");
   if (progress.pending) return h("span.status", {}, `${number(progress.pending)} to review`);
@@ -77,45 +95,61 @@ function status({ id, progress }) {
 
 async function remove(file) {
   const loss = `This deletes the workbench’s copy of ${file.name}, with all names and corrections. It cannot be undone.`;
-  if (!await ask("Delete this file?", [loss, "The file on your computer stays as it is."], "Delete")) return;
+  if (!(await ask("Delete this file?", [loss, "The file on your computer stays as it is."], "Delete"))) return;
   runs.cancel(file.documents.map((listed) => listed.id));
   await library.delete(file).catch((error) => problem(error.message));
 }
 
-const deleteButton = (file) => h("button.quiet", { "onclick": () => remove(file), "aria-label": `Delete ${file.name}` }, "Delete");
+const deleteButton = (file) =>
+  h("button.quiet", { onclick: () => remove(file), "aria-label": `Delete ${file.name}` }, "Delete");
 
 function documentRow(listed) {
   const { heading, progress, file } = listed;
   const isAlone = file.documents.length === 1;
-  return h(isAlone ? "tr" : "tr.member", {},
-    h("td.title", {},
+  return h(
+    isAlone ? "tr" : "tr.member",
+    {},
+    h(
+      "td.title",
+      {},
       h("a", { href: addressOf(listed) }, h("bdi", {}, titleOf(listed))),
-      h("span.hint", {}, h("bdi", {}, heading.title && isAlone ? file.name : heading.opening))),
+      h("span.hint", {}, h("bdi", {}, heading.title && isAlone ? file.name : heading.opening)),
+    ),
     h("td.figure", {}, number(heading.characters)),
     h("td.figure", {}, number(progress.names)),
     h("td", {}, status(listed)),
-    h("td.figure", {}, isAlone && deleteButton(file)));
+    h("td.figure", {}, isAlone && deleteButton(file)),
+  );
 }
 
 function fileRow(file) {
   const next = file.documents.find((listed) => !listed.progress.complete);
   const done = file.documents.filter((listed) => listed.progress.complete).length;
   const about = `${number(done)} of ${count(file.documents.length, "document")} reviewed`;
-  return h("tr.file", {},
-    h("td.title", { colSpan: 3 },
+  return h(
+    "tr.file",
+    {},
+    h(
+      "td.title",
+      { colSpan: 3 },
       h("strong", {}, h("bdi", {}, file.name)),
-      h("span.hint", {}, file.is_sample ? `A random sample: review it in this order, skipping none. ${about}` : about)),
+      h("span.hint", {}, file.is_sample ? `A random sample: review it in this order, skipping none. ${about}` : about),
+    ),
     h("td", {}, next && h("a", { href: addressOf(next) }, done ? "Continue" : "Begin")),
-    h("td.figure", {}, deleteButton(file)));
+    h("td.figure", {}, deleteButton(file)),
+  );
 }
 
 function actions() {
-  const unsearched = library.documents.filter(({ progress }) => !progress.complete && (!progress.searched || progress.unprocessed));
+  const unsearched = library.documents.filter(
+    ({ progress }) => !progress.complete && (!progress.searched || progress.unprocessed),
+  );
   const find = () => runs.start(unsearched.map((listed) => listed.id));
   return [
     runs.size
       ? h("button", { onclick: () => runs.cancel() }, `Cancel the search (${number(runs.size)} left)`)
-      : unsearched.length > 0 && h("button", { onclick: find }, `Find names in ${count(unsearched.length, "document")}`),
+      : unsearched.length > 0 &&
+        h("button", { onclick: find }, `Find names in ${count(unsearched.length, "document")}`),
     h("button", { onclick: () => offerDownload() }, "Download…"),
   ];
 }
@@ -129,14 +163,31 @@ export function showLibrary(view, signal) {
   };
   const draw = () => {
     if (!library.files.length) return fill(list, welcome());
-    const entries = library.files.flatMap((file) => (file.documents.length > 1 ? [file, ...file.documents] : file.documents));
-    const headings = [h("th", {}, "Document"), h("th.figure", {}, "Characters"), h("th.figure", {}, "Names"), h("th", {}, "Review"), h("td")];
-    return refill(list,
+    const entries = library.files.flatMap((file) =>
+      file.documents.length > 1 ? [file, ...file.documents] : file.documents,
+    );
+    const headings = [
+      h("th", {}, "Document"),
+      h("th.figure", {}, "Characters"),
+      h("th.figure", {}, "Names"),
+      h("th", {}, "Review"),
+      h("td"),
+    ];
+    return refill(
+      list,
       h("div.row", {}, h("h2", {}, "Your documents"), actions()),
-      h("table", {},
+      h(
+        "table",
+        {},
         h("thead", {}, h("tr", {}, headings)),
-        h("tbody", {}, entries.slice(0, limit).map((entry) => (entry.documents ? fileRow(entry) : documentRow(entry))))),
-      entries.length > limit && h("button.link", { onclick: showMore }, "Show more"));
+        h(
+          "tbody",
+          {},
+          entries.slice(0, limit).map((entry) => (entry.documents ? fileRow(entry) : documentRow(entry))),
+        ),
+      ),
+      entries.length > limit && h("button.link", { onclick: showMore }, "Show more"),
+    );
   };
   const drawSoon = () => {
     cancelAnimationFrame(scheduled);

@@ -6,7 +6,7 @@ import { showHelp } from "./help-dialog.js";
 import { library } from "./library.js";
 import { addFiles, showLibrary } from "./library-view.js";
 import { editProfile } from "./profile-dialog.js";
-import { hasUnsavedEdits, Review } from "./review.js";
+import { allSaved, hasUnsavedEdits, Review } from "./review.js";
 import { runs } from "./runs.js";
 import { setup } from "./setup.js";
 
@@ -16,30 +16,53 @@ let openReview = null;
 
 function showSetup() {
   const { base, edits } = setup.choice;
-  const models = select(setup.models.map((name) => [name, name]), setup.model, (model) => setup.change({ model }));
+  const models = select(
+    setup.models.map((name) => [name, name]),
+    setup.model,
+    (model) => setup.change({ model }),
+  );
   const profile = Object.keys(edits).length ? `${base}, edited` : base;
-  fill(document.getElementById("setup"),
+  fill(
+    document.getElementById("setup"),
     h("button", { onclick: () => editProfile(openReview) }, h("span.hint", {}, "Profile "), profile),
-    h("label", {}, h("span.hint", {}, "Model "), models));
+    h("label", {}, h("span.hint", {}, "Model "), models),
+  );
 }
 
 function showFailure(error) {
   document.title = "Onomast";
-  fill(view, h("section.failure", {},
-    h("h1", {}, "This cannot be shown"),
-    h("p.notice.problem", {}, error.message),
-    h("p", {}, h("button", { onclick: () => location.reload() }, "Try again"), " ", h("a", { href: "#/" }, "All documents"))));
+  fill(
+    view,
+    h(
+      "section.failure",
+      {},
+      h("h1", {}, "This cannot be shown"),
+      h("p.notice.problem", {}, error.message),
+      h(
+        "p",
+        {},
+        h("button", { onclick: () => location.reload() }, "Try again"),
+        " ",
+        h("a", { href: "#/" }, "All documents"),
+      ),
+    ),
+  );
 }
 
 async function route() {
   shown.abort();
-  const { signal } = shown = new AbortController();
+  const { signal } = (shown = new AbortController());
   const id = location.hash.match(/^#\/documents\/([0-9a-f]{32})$/)?.[1];
   openReview = null;
   view.inert = true;
   fill(document.getElementById("place"));
   try {
-    const [review] = await Promise.all([id && Review.open(id), library.find(id) || library.load(), setup.model || setup.load()]);
+    if (!id) await allSaved().catch(() => {}); // the list is worth showing even with counts that lag
+    const [review] = await Promise.all([
+      id && Review.open(id),
+      library.find(id) || library.load(),
+      setup.model || setup.load(),
+    ]);
     if (signal.aborted) return;
     view.inert = false;
     openReview = review;

@@ -14,13 +14,17 @@ export function stateOf(name) {
   return isPending(name) ? "pending" : "marked";
 }
 
-const USUAL_HUES = [[/^PERS?(ON)?$/, 0], [/^(LOC(ATION)?|PLACE|ORT|GPE)$/, 1], [/^ORG(ANI[SZ]ATION)?$/, 2]];
+const USUAL_HUES = [
+  [/^PERS?(ON)?$/, 0],
+  [/^(LOC(ATION)?|PLACE|ORT|GPE)$/, 1],
+  [/^ORG(ANI[SZ]ATION)?$/, 2],
+];
 const OTHER_HUES = 4;
 
 /** A colour for each label: always the same one for persons, places and organisations. */
 export function hues(labels) {
   let others = 0;
-  const hueOf = (label) => USUAL_HUES.find(([usual]) => usual.test(label))?.[1] ?? 3 + others++ % OTHER_HUES;
+  const hueOf = (label) => USUAL_HUES.find(([usual]) => usual.test(label))?.[1] ?? 3 + (others++ % OTHER_HUES);
   return new Map(labels.map((label) => [label, hueOf(label)]));
 }
 
@@ -43,14 +47,18 @@ export function resized(name, range) {
 
 /** The name with those of the same words and type, except where the reviewer has decided otherwise. */
 export function likeMentions(names, name) {
-  return names.filter((other) => other.form === name.form && other.label === name.label
-    && (other.verdict === "open" || other.verdict === name.verdict));
+  return names.filter(
+    (other) =>
+      other.form === name.form &&
+      other.label === name.label &&
+      (other.verdict === "open" || other.verdict === name.verdict),
+  );
 }
 
 /** The other places where these words stand outside every name, rejected ones included. `names` are in text order. */
 export function unmarkedMentions(text, names, name) {
   let furthest = 0;
-  const reach = names.map((other) => furthest = Math.max(furthest, other.end));
+  const reach = names.map((other) => (furthest = Math.max(furthest, other.end)));
   const isFree = ({ start, end }) => !(names[bisect(names.length, (index) => reach[index] > start)]?.start < end);
   return occurrences(text, name.form).filter((range) => range.start !== name.start && isFree(range));
 }

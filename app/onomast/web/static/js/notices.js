@@ -7,7 +7,7 @@ const SHOWN = 4;
 
 function show(selector, message) {
   const area = document.getElementById("notices");
-  const close = h("button.quiet", { "onclick": () => notice.remove(), "aria-label": "Close this message" }, "×");
+  const close = h("button.quiet", { onclick: () => notice.remove(), "aria-label": "Close this message" }, "×");
   const notice = h(selector, {}, h("span", {}, message), close);
   const others = [...area.children].filter((other) => other.textContent !== notice.textContent);
   area.replaceChildren(...others.slice(1 - SHOWN), notice);

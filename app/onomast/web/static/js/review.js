@@ -7,8 +7,9 @@ import { Offsets } from "./offsets.js";
 import { tidy } from "./words.js";
 
 const RETRY_MILLISECONDS = 3000;
-const CONFLICT = "That name was corrected in another tab or by somebody else, so your change was not saved. "
-  + "You now see their version: change it again if you disagree.";
+const CONFLICT =
+  "That name was corrected in another tab or by somebody else, so your change was not saved. " +
+  "You now see their version: change it again if you disagree.";
 
 const unsaved = new Set();
 
@@ -56,6 +57,10 @@ export class Review extends EventTarget {
     return !this.#waiting.length;
   }
 
+  get hasRun() {
+    return Object.keys(this.run).length > 0;
+  }
+
   get isComplete() {
     return this.finished && !this.names.some(isPending);
   }
@@ -67,11 +72,13 @@ export class Review extends EventTarget {
   /** `context` comes back from `undo` and `redo`. */
   edit(names, { finished = this.finished, ...context } = {}) {
     const latest = new Map(names.map((name) => [keyOf(name), name]));
-    const pairs = [...latest.values()].map(({ start, end, label, verdict, ref }) => {
-      const absent = { start, end, label, author: "reviewer", verdict: "open", confidence: null, ref: null };
-      const before = this.find(absent) ?? this.#named(absent);
-      return { before, after: { ...before, verdict, ref } };
-    }).filter(({ before, after }) => before.verdict !== after.verdict || before.ref !== after.ref);
+    const pairs = [...latest.values()]
+      .map(({ start, end, label, verdict, ref }) => {
+        const absent = { start, end, label, author: "reviewer", verdict: "open", confidence: null, ref: null };
+        const before = this.find(absent) ?? this.#named(absent);
+        return { before, after: { ...before, verdict, ref } };
+      })
+      .filter(({ before, after }) => before.verdict !== after.verdict || before.ref !== after.ref);
     if (!pairs.length && finished === this.finished) return;
     const action = { pairs, finished: { before: this.finished, after: finished }, context };
     this.undoable.push(action);
@@ -167,9 +174,12 @@ export class Review extends EventTarget {
 
   async #save({ pairs, finished }) {
     const standing = ({ verdict, ref }) => ({ verdict, ref });
-    const changes = pairs.map(({ before, after }) => (
-      { ...this.offsets.toPoints(after), label: after.label, before: standing(before), after: standing(after) }
-    ));
+    const changes = pairs.map(({ before, after }) => ({
+      ...this.offsets.toPoints(after),
+      label: after.label,
+      before: standing(before),
+      after: standing(after),
+    }));
     const body = { changes, finished: finished.after === finished.before ? null : finished.after };
     const { version } = await call("PATCH", `${this.path}/review`, body);
     this.#waiting.shift();

@@ -9,18 +9,23 @@ const UNPLACED_SHOWN = 12;
 function controls(review) {
   if (runs.has(review.id)) {
     const share = runs.active.get(review.id)?.share;
-    const state = share === undefined ? "Waiting for other documents" : `Searching${share ? `, ${percent(share)}` : "…"}`;
+    const state =
+      share === undefined ? "Waiting for other documents" : `Searching${share ? `, ${percent(share)}` : "…"}`;
     return [
       h("button", { onclick: () => runs.cancel([review.id]) }, "Cancel"),
       h("progress", { "aria-label": "Progress", ...(share && { value: share }) }),
       h("span.hint", {}, state),
     ];
   }
-  const hasRun = Object.keys(review.run).length > 0;
-  const source = review.run.model === "pasted" ? "a chat’s reply" : review.run.model ?? "a model";
+  const { hasRun } = review;
+  const source = review.run.model === "pasted" ? "a chat’s reply" : (review.run.model ?? "a model");
   const about = hasRun ? `Proposals from ${source}` : "No model has searched this text yet";
   return [
-    h(hasRun || review.isComplete ? "button" : "button.primary", { onclick: () => runs.start([review.id]) }, hasRun ? "Search again" : "Find names"),
+    h(
+      hasRun || review.isComplete ? "button" : "button.primary",
+      { onclick: () => runs.start([review.id]) },
+      hasRun ? "Search again" : "Find names",
+    ),
     h("button", { onclick: () => useChat(review) }, "Use a chat…"),
     h("span.hint", { title: about }, about),
   ];
@@ -28,17 +33,29 @@ function controls(review) {
 
 function gapWarning(review, textView) {
   const { unprocessed } = review;
-  const characters = unprocessed.map((gap) => review.offsets.toPoints(gap)).reduce((sum, gap) => sum + gap.end - gap.start, 0);
+  const characters = unprocessed
+    .map((gap) => review.offsets.toPoints(gap))
+    .reduce((sum, gap) => sum + gap.end - gap.start, 0);
   let shown = 0;
   const show = () => textView.reveal(unprocessed[shown++ % unprocessed.length].start, ".unprocessed");
   const extent = `${count(unprocessed.length, "hatched passage")} (${count(characters, "character")})`;
-  return h("p.notice.warning", {},
-    h("span", {}, h("strong", {}, "Not searched: "), `${extent}, because ${unprocessed[0].reason}. Search again, or mark the names there yourself.`),
-    h("button.link", { onclick: show }, "Show"));
+  return h(
+    "p.notice.warning",
+    {},
+    h(
+      "span",
+      {},
+      h("strong", {}, "Not searched. "),
+      `${extent}: ${unprocessed[0].reason}. Search again, or mark its names yourself.`,
+    ),
+    h("button.link", { onclick: show }, "Show"),
+  );
 }
 
 function unplacedWarning({ unplaced }) {
-  const listed = unplaced.slice(0, UNPLACED_SHOWN).map(({ text, label }, index) => [index > 0 && ", ", h("bdi", {}, text), ` (${label})`]);
+  const listed = unplaced
+    .slice(0, UNPLACED_SHOWN)
+    .map(({ text, label }, index) => [index > 0 && ", ", h("bdi", {}, text), ` (${label})`]);
   const more = unplaced.length > UNPLACED_SHOWN && ` and ${number(unplaced.length - UNPLACED_SHOWN)} more`;
   return h("p.notice", {}, h("span", {}, "The model also named these, which are not in the text: ", listed, more));
 }
@@ -53,11 +70,15 @@ export function runBar(review, textView) {
     drawn = state;
     refill(element, controls(review));
     textView.element.classList.toggle("running", isRunning);
-    fill(warnings, !isRunning && !review.isComplete && [
-      review.unprocessed.length > 0 && gapWarning(review, textView),
-      review.unplaced.length > 0 && unplacedWarning(review),
-      review.run.notice && h("p.notice", {}, String(review.run.notice)),
-    ]);
+    fill(
+      warnings,
+      !isRunning &&
+        !review.isComplete && [
+          review.unprocessed.length > 0 && gapWarning(review, textView),
+          review.unplaced.length > 0 && unplacedWarning(review),
+          review.run.notice && h("p.notice", {}, String(review.run.notice)),
+        ],
+    );
   };
   return { element, warnings, draw };
 }

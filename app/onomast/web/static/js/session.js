@@ -1,7 +1,20 @@
 // A reviewer at work on one document: what is selected and shown, and the commands of mouse and keyboard.
 
 import { count } from "./dom.js";
-import { accepted, added, hues, inTextOrder, isPending, likeMentions, linked, rejected, resized, retyped, stands, unmarkedMentions } from "./names.js";
+import {
+  accepted,
+  added,
+  hues,
+  inTextOrder,
+  isPending,
+  likeMentions,
+  linked,
+  rejected,
+  resized,
+  retyped,
+  stands,
+  unmarkedMentions,
+} from "./names.js";
 import { remark } from "./notices.js";
 import { setup } from "./setup.js";
 import { moved, overlap, search, tidy } from "./words.js";
@@ -95,12 +108,18 @@ export class Session extends EventTarget {
   setType(label, forAll) {
     if (!this.selected || !label) return;
     const edit = this.isDraft ? added : retyped;
-    this.#edit(this.#targets(forAll).flatMap((name) => edit(name, label)), { ...this.selected, label, verdict: null });
+    this.#edit(
+      this.#targets(forAll).flatMap((name) => edit(name, label)),
+      { ...this.selected, label, verdict: null },
+    );
   }
 
   link(name, ref, forAll) {
     const targets = forAll ? likeMentions(this.review.names, name) : [name];
-    this.#edit(targets.flatMap((target) => linked(target, ref)), name);
+    this.#edit(
+      targets.flatMap((target) => linked(target, ref)),
+      name,
+    );
   }
 
   markUnmarked() {
@@ -159,7 +178,11 @@ export class Session extends EventTarget {
     if (!this.selected || this.isDraft) return;
     const targets = this.#targets(forAll);
     const decided = new Set(targets.map((name) => name.key));
-    const next = this.#following(1, this.shown.filter((name) => isPending(name) && !decided.has(name.key)), this.order);
+    const next = this.#following(
+      1,
+      this.shown.filter((name) => isPending(name) && !decided.has(name.key)),
+      this.order,
+    );
     this.#edit(targets.flatMap(verdict), next);
   }
 

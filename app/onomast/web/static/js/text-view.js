@@ -17,14 +17,20 @@ function* blocksOf(text) {
       return found && from + found.index + found[0].length;
     };
     const isRest = ahead.length < BLOCK.most;
-    end = start + (after(/\n\s*\n/, 0) ?? after(/\n/, BLOCK.least) ?? (isRest ? ahead.length : null)
-      ?? after(/[.!?。] /, BLOCK.most / 2) ?? after(/\s/, BLOCK.most / 2) ?? after(/[^\ud800-\udbff]/, BLOCK.most - 2));
+    end =
+      start +
+      (after(/\n\s*\n/, 0) ??
+        after(/\n/, BLOCK.least) ??
+        (isRest ? ahead.length : null) ??
+        after(/[.!?。] /, BLOCK.most / 2) ??
+        after(/\s/, BLOCK.most / 2) ??
+        after(/[^\ud800-\udbff]/, BLOCK.most - 2));
     yield { start, end };
   }
 }
 
 export class TextView {
-  element = h("div.text", { "tabIndex": 0, "lang": "", "translate": false, "role": "region", "aria-label": "Source text" });
+  element = h("div.text", { tabIndex: 0, lang: "", translate: false, role: "region", "aria-label": "Source text" });
   #text;
   #blocks;
 
@@ -51,9 +57,11 @@ export class TextView {
   paint({ names, gaps, selected, hues }) {
     const marks = this.#blocks.map(() => []);
     const place = (range, mark) => {
-      for (let index = this.#blockAt(range.start); this.#blocks[index]?.start < range.end; index++) marks[index].push(mark);
+      for (let index = this.#blockAt(range.start); this.#blocks[index]?.start < range.end; index++)
+        marks[index].push(mark);
     };
-    for (const gap of gaps) place(gap, { gap, start: gap.start, end: gap.end, look: `${gap.start} ${gap.end} ${gap.reason}` });
+    for (const gap of gaps)
+      place(gap, { gap, start: gap.start, end: gap.end, look: `${gap.start} ${gap.end} ${gap.reason}` });
     for (const name of selected?.verdict === "draft" ? [...names, selected].sort(inTextOrder) : names) {
       const [hue, isSelected] = [hues.get(name.label), name.key === selected?.key];
       const look = `${name.key} ${stateOf(name)} ${hue} ${isSelected} ${name.ref}`;
@@ -89,23 +97,36 @@ export class TextView {
   #drawn(block, marks) {
     const root = document.createDocumentFragment();
     const clip = (position) => Math.min(Math.max(position, block.start), block.end);
-    const edges = [...new Set([block.start, block.end, ...marks.flatMap((mark) => [clip(mark.start), clip(mark.end)])])];
+    const edges = [
+      ...new Set([block.start, block.end, ...marks.flatMap((mark) => [clip(mark.start), clip(mark.end)])]),
+    ];
     const waiting = marks.toSorted((a, b) => a.start - b.start || b.end - a.end).reverse();
     const open = [];
-    edges.sort((a, b) => a - b).slice(0, -1).forEach((position, index) => {
-      const ended = open.findIndex(({ mark }) => mark.end <= position);
-      const opening = ended < 0 ? [] : open.splice(ended).map(({ mark }) => mark).filter((mark) => mark.end > position);
-      while (waiting.at(-1)?.start <= position) opening.push(waiting.pop());
-      for (const mark of opening.filter(({ end }) => end > position)) {
-        const element = mark.gap ? h("span.unprocessed", { title: `Not searched: ${mark.gap.reason}` }) : markFor(mark);
-        (open.at(-1)?.element ?? root).append(element);
-        open.push({ mark, element });
-      }
-      (open.at(-1)?.element ?? root).append(this.#text.slice(position, edges[index + 1]));
-      for (const { mark, element } of open) {
-        if (mark.name?.label && mark.end === edges[index + 1]) element.dataset.label = mark.name.label;
-      }
-    });
+    edges
+      .sort((a, b) => a - b)
+      .slice(0, -1)
+      .forEach((position, index) => {
+        const ended = open.findIndex(({ mark }) => mark.end <= position);
+        const opening =
+          ended < 0
+            ? []
+            : open
+                .splice(ended)
+                .map(({ mark }) => mark)
+                .filter((mark) => mark.end > position);
+        while (waiting.at(-1)?.start <= position) opening.push(waiting.pop());
+        for (const mark of opening.filter(({ end }) => end > position)) {
+          const element = mark.gap
+            ? h("span.unprocessed", { title: `Not searched: ${mark.gap.reason}` })
+            : markFor(mark);
+          (open.at(-1)?.element ?? root).append(element);
+          open.push({ mark, element });
+        }
+        (open.at(-1)?.element ?? root).append(this.#text.slice(position, edges[index + 1]));
+        for (const { mark, element } of open) {
+          if (mark.name?.label && mark.end === edges[index + 1]) element.dataset.label = mark.name.label;
+        }
+      });
     return root;
   }
 
@@ -113,7 +134,10 @@ export class TextView {
     const selection = getSelection();
     if (selection.isCollapsed) return null;
     const { startContainer, startOffset, endContainer, endOffset } = selection.getRangeAt(0);
-    return trimmed(this.#text, { start: this.#positionOf(startContainer, startOffset), end: this.#positionOf(endContainer, endOffset) });
+    return trimmed(this.#text, {
+      start: this.#positionOf(startContainer, startOffset),
+      end: this.#positionOf(endContainer, endOffset),
+    });
   }
 
   /** The labels are drawn by CSS, so a block's text is exactly the source's. */

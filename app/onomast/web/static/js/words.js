@@ -39,19 +39,27 @@ export function trimmed(text, range) {
 }
 
 function pattern(phrase, flags) {
-  return new RegExp(phrase.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+"), flags);
+  return new RegExp(
+    phrase
+      .trim()
+      .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+      .replace(/\s+/g, "\\s+"),
+    flags,
+  );
 }
 
 const rangeOf = (match) => ({ start: match.index, end: match.index + match[0].length });
 
 /** Every place where the phrase stands as whole words. */
 export function occurrences(text, phrase) {
+  if (!phrase.trim()) return [];
   const isInsideWord = (position) => {
     INSIDE_WORD.lastIndex = position;
     return INSIDE_WORD.test(text);
   };
-  return Array.from(text.matchAll(pattern(phrase, "gu")), rangeOf)
-    .filter(({ start, end }) => !isInsideWord(start) && !isInsideWord(end));
+  return Array.from(text.matchAll(pattern(phrase, "gu")), rangeOf).filter(
+    ({ start, end }) => !isInsideWord(start) && !isInsideWord(end),
+  );
 }
 
 /** The next place after `position` with these letters in any case, going round at the end. */
