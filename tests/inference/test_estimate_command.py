@@ -103,3 +103,8 @@ def test_labels_stay_text_in_every_output(wages, cli, tmp_path):
     cli(*wages_by_town, "-o", "out.csv", "--plot", "plot.png")
     assert ",'=Ulm" in (tmp_path / "out.csv").read_text()
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_an_interval_without_width_is_explained(wages, cli):
+    wages(row=slice(0, None, 10), z=1, z_hat=1)
+    assert "too small to have met an error" in cli(*ASK, "--formula", "z ~ 1", "--finite").err

@@ -172,6 +172,7 @@ def test_a_poisson_group_of_zeros_has_no_effect(data):
         ("linear ~ x + town | town", "linear", "linear", "singular: 'town'"),
         ("linear ~ I(draw > 0.9)", "linear", "linear", "among the gold rows"),
         ("I(x > 0.5) ~ z", "z", "logistic", "did not converge"),
+        ("I(logistic + (town == 3) > 0) ~ C(town)", "logistic", "logistic", "did not converge"),
         ("I(poisson * (town > 0)) ~ C(town)", "poisson", "poisson", "did not converge"),
         ("logistic ~ x | issue", "logistic", "logistic", "gold rows for each of its 150 fixed effects"),
         ("poisson ~ x", "poisson", "logistic", "between 0 and 1"),

@@ -150,6 +150,8 @@ def test_a_sample_that_is_not_the_one_drawn_is_refused(project, cli):
         assert (done.status, done.out) == (2, "")
         assert message in done.err
     project.write("gold.jsonl", gold)
+    project.write("corpus.jsonl", [line | {"run": {"review": {"decisions": [{}]}}} for line in project.corpus])
+    assert "corpus holds corrections" in cli(*ESTIMATE).err
     project.write("corpus.jsonl", project.corpus[1:])
     assert "drawn from other documents" in cli(*ESTIMATE).err
 

@@ -170,6 +170,12 @@ def debias(table: Table, question: Question) -> Findings:
         warnings.append(
             f"Warning: fewer than {ENOUGH_IN_GROUP} gold rows, so doubtful intervals, in: {'; '.join(thin)}."
         )
+    sampled = (e for e in estimates if e.method == "dsl" and e.details["gold_rows"] < e.details["rows"])
+    if flat := [e.group or e.term for e in sampled if e.se <= 1e-12 * abs(e.estimate)]:
+        warnings.append(
+            f"Warning: the gold rows show no variation for {'; '.join(flat)}. An interval without width means that "
+            "the sample is too small to have met an error, not that there is none."
+        )
     if question.cluster:
         clusters = len(np.unique(table.categories(question.cluster).codes[study.is_gold]))
         if clusters < ENOUGH_IN_GROUP:

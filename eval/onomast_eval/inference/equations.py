@@ -19,6 +19,8 @@ from onomast_eval.inference.cells import Flags, Floats, Indexes
 MAX_MINOR_LEVELS = 2_000
 _MAX_STEPS = 60
 _COLLINEAR = 1e-12  # a term's share of its own sum of squares that the terms before it leave unexplained
+_VANISHED = 1e10  # by this factor a coefficient's information may fall below that of least squares
+_NO_CONVERGENCE = "the fit did not converge. A term may predict the outcome perfectly, or a category may be too rare"
 _RIDGE = 1e-10  # lets several sets of fixed effects share a constant
 
 
@@ -93,12 +95,16 @@ class _Curvature:
                 f"the design is singular: '{rows.terms[weak.argmax()]}' does not vary, or follows from the other terms"
             )
 
-    def divide(self, vectors: Floats) -> Floats:
+    def _divide(self, vectors: Floats) -> Floats:
         return np.asarray(cho_solve((self._factor, False), vectors, check_finite=False))
+
+    @property
+    def inverse(self) -> Floats:
+        return self._divide(np.eye(len(self._factor)))
 
     def step(self, residuals: Floats, pull: Floats) -> tuple[Floats, Floats]:
         """Newton's change to the coefficients and to the linear predictor."""
-        change = self.divide(self.x.T @ residuals - pull)
+        change = self._divide(self.x.T @ residuals - pull)
         moved = self.x @ change
         if self._dummies is not None:
             moved += self._dummies @ self._effects.solve(self._dummies.T @ residuals)
@@ -125,10 +131,14 @@ def solve(rows: Rows, weights: Floats, family: Family, prior: Floats | None = No
             typical = np.average(rows.y, weights=np.abs(weights), keepdims=True)
             start = family.link(np.clip(typical, 1e-3, family.bounds[1] - 1e-3)) - rows.offset.mean()
             coefficients, moved = curvature.step(weights * start, np.zeros(len(rows.terms)))
+            limit = _VANISHED * np.diag(curvature.inverse)
             coefficients, eta, curvature = _iterate(
                 rows, dummies, weights, family, precision, coefficients, rows.offset + moved
             )
-        inverse = curvature.divide(np.eye(len(rows.terms)))
+            # A probability that has been rounded to 1 leaves no residual, and looks like a solution.
+            if (np.diag(curvature.inverse) > limit).any():
+                raise FitError(_NO_CONVERGENCE)
+        inverse = curvature.inverse
         return Solution(coefficients, (curvature.x @ inverse) * (rows.y - family.mean(eta))[:, None], inverse)
 
 
@@ -165,9 +175,7 @@ def _iterate(
         else:
             break
         coefficients, eta, current = coefficients + length * change, eta + length * moved, reached
-    raise FitError(
-        "the fit did not converge. A term may predict the outcome perfectly, or a category may have too few rows"
-    )
+    raise FitError(_NO_CONVERGENCE)
 
 
 def _dummies(effects: Sequence[Indexes]) -> sparse.csr_array:

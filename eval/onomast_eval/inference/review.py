@@ -23,6 +23,11 @@ class Reviewed(NamedTuple):
 
 def join_review(results: Sequence[Result], gold: Sequence[Result], drawn: Iterable[Result] = ()) -> Reviewed:
     """`drawn` is the sample as it was written. It is needed only if the gold has lost its metadata."""
+    if corrected := next((result for result in results if _review(result).get("decisions")), None):
+        raise InputError(
+            f"The corpus holds corrections, as in {corrected.id}, which would hide the recogniser's errors. "
+            "Give its results as `annotate` wrote them, and the corrected sample apart."
+        )
     frame, size = _frame(results, [*gold, *drawn])
     once = {(result.id, result.text, _names(result), _is_complete(result)): result for result in gold}
     finished = [result for result in once.values() if _is_complete(result)]
