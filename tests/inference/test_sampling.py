@@ -10,7 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
+from onomast.corpus.review import Change, Review, Standing
 from onomast.document import Document, Result
+from onomast.inputs import read_all
+from onomast.outputs import write_results
 from onomast_eval.inference.sampling import Frame, SampleDesign
 
 ESTIMATE = ("estimate", "corpus.jsonl", "--formula", "LOC ~ 1", "--gold", "gold.jsonl")
@@ -114,6 +117,18 @@ def test_gold_that_was_corrected_in_another_format(project, cli, estimates):
     assert estimates(*ESTIMATE[:-1], "texts", "--sample", "texts.sample.jsonl") == estimates(*ESTIMATE)
 
 
+def test_gold_that_was_corrected_in_the_workbench(project, estimates):
+    def corrected(result):
+        names = [
+            Change(place["start"], place["end"], "LOC", Standing("open"), Standing("accepted"))
+            for place in places(result.text)
+        ]
+        return Review.begin(result).corrected(names, True, len(result.text)).result(result.document)
+
+    write_results(map(corrected, read_all([project.folder / "sample.jsonl"])), "jsonl", project.folder / "export.jsonl")
+    assert estimates(*ESTIMATE[:-1], "export.jsonl") == estimates(*ESTIMATE)
+
+
 def test_a_pilot_is_enlarged_to_the_wanted_margin(project, cli, estimates):
     ask = ("sample", "corpus.jsonl", "--pilot", "gold.jsonl", "--formula", "LOC", "--margin", 0.2)
     assert "give --finite" in cli(*ask, "--margin", 0.1).err
@@ -165,6 +180,7 @@ def test_a_sample_that_is_not_the_one_drawn_is_refused(project, cli):
         (("--size", 9, "--strata", "colour"), "no 'colour'"),
         (("--size", 9, "--allocation", "best"), "proportional"),
         (("--size", 60, "--pilot", "gold.jsonl"), "must be larger"),
+        (("--size", 9, "-o", "sample.xmi"), "Add --to"),
         (("--size", 9, "-o", "corpus.jsonl"), "never overwrites"),
     ],
 )

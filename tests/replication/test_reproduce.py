@@ -148,7 +148,7 @@ def test_a_model_without_replies_is_checked_by_a_rerun(cli, model, monkeypatch):
 
 
 def test_the_commit_of_a_downloaded_model_is_recorded(tmp_path, monkeypatch):
-    monkeypatch.setattr(pytest.importorskip("huggingface_hub").constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(pytest.importorskip("huggingface_hub.constants"), "HF_HUB_CACHE", str(tmp_path))
     for name, content in {"refs/main": "abc123", "snapshots/abc123/config.json": "{}"}.items():
         file = tmp_path / "models--made--up" / name
         file.parent.mkdir(parents=True)

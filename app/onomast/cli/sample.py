@@ -61,6 +61,8 @@ def command(
         raise InputError("--by, --total and --finite describe the figure for --margin. To stratify, give --strata.")
     if pilot and design:
         raise InputError("An enlarged sample keeps the seed, strata and allocation of its pilot. Leave them out.")
+    if output and not to and output.suffix.lower() not in ("", ".jsonl", ".json"):
+        raise InputError(f"A sample is JSONL unless --to names another format. Add --to, or rename {output}.")
     format_name = get_writer(to or "jsonl").name
     if format_name != "jsonl" and not (output and output.name not in ("", "-")):
         raise InputError(f"{format_name} cannot hold the probabilities. Give -o, and they are written beside it.")
