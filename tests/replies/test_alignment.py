@@ -161,6 +161,20 @@ def test_a_list_is_placed_by_line_and_order(align, reply, expected):
     assert not result.unprocessed
 
 
+def test_the_order_of_a_list_outweighs_whole_words(align):
+    result = align("Kants Brief an Cotta zeigt, was Kant wollte.", "1 PER Kant; PER Cotta; PER Kant\nEND")
+    assert offsets(result) == [("PER", 0, 4), ("PER", 15, 20), ("PER", 32, 36)]
+
+
+def test_a_list_out_of_order_still_finds_whole_words(align):
+    result = align("Der Ulmer kam aus Ulm zu Kant.", "1 PER Kant; LOC Ulm\nEND")
+    assert offsets(result) == [("LOC", 18, 21), ("PER", 25, 29)]
+
+
+def test_a_name_may_be_digits_and_punctuation(align):
+    assert found(align("Das 4. rückte vor.", "Das <<ORG 4. /ORG>> rückte vor.")) == [("ORG", "4.")]
+
+
 def test_a_list_without_its_end_mark_leaves_the_rest_open(align):
     result = align(PROSE, "1 <<PER Goethe /PER>> <<LOC Weimar /LOC>>\n3 <<LOC Potsdam /LOC>>")
     assert len(result.entities) == 3

@@ -24,9 +24,7 @@ def read_inline(text: str, reply: Tagged, cut: bool) -> Reading:
         Span(*stripped(copy, (prepared.from_source(span.start), prepared.from_source(span.end))), span.label)
         for span in reply.spans
     ]
-    names = [
-        name for name in names if _WORD.search(copy, name.start, name.end) or copy[name.start : name.end].isdigit()
-    ]
+    names = [name for name in names if any(map(str.isalnum, copy[name.start : name.end]))]
     readings = [_read_copy(text, copy, names, cut)]
     if readings[0].unplaced and len(copy) > 1.7 * len(text):
         # The model may have quoted the text, or tried twice, before its answer.

@@ -72,13 +72,16 @@ def read_listing(passage: Passage, entries: list[Entry], ended: bool) -> Reading
     for entry in entries:
         cursor = passage.line(entry.line)[0]
         outer: tuple[Span, Range] | None = None
-        for name in sorted(entry.names.spans, key=lambda span: (span.start, -span.end)):
-            written = prepare(entry.names.text[name.start : name.end]).text.strip()
-            if not written:
-                continue
+        names = [
+            (name, written)
+            for name in sorted(entry.names.spans, key=lambda span: (span.start, -span.end))
+            if (written := prepare(entry.names.text[name.start : name.end]).text.strip())
+        ]
+        limits = _limits(passage, entry.line, [written for _, written in names])
+        for (name, written), limit in zip(names, limits, strict=True):
             if outer and name.end <= outer[0].end:
                 found = placer.place_inside(written, name.label, outer[1], name.start - outer[0].start)
-            elif found := placer.place(written, name.label, entry.line, cursor):
+            elif found := placer.place(written, name.label, entry.line, (cursor, limit)):
                 outer, cursor = (name, found), found[1]
             if not found:
                 unplaced.append(Unplaced(name.label, written))
@@ -92,6 +95,21 @@ def read_listing(passage: Passage, entries: list[Entry], ended: bool) -> Reading
     return Reading(spans, tuple(unplaced), missing, f"the list stops before this text, with no {END_MARK} line")
 
 
+def _limits(passage: Passage, line: int, names: list[str]) -> list[int]:
+    """Before which position each name must start, so that those listed after it still follow it in the line.
+
+    If the line does not hold all of them in that order, the order says nothing.
+    """
+    start, end = passage.line(line)
+    limits, following = [], len(passage.text)
+    for name in reversed(names):
+        limits.append(min(following, end))
+        following = passage.text.rfind(name, start, min(following, end + len(name) - 1))
+        if following < 0:
+            return [end] * len(names)
+    return limits[::-1]
+
+
 class _Placer:
     """Gives each listed name the best occurrence that no other name has taken."""
 
@@ -100,8 +118,10 @@ class _Placer:
         self._passage = passage
         self._taken = bytearray(len(passage.text))
 
-    def place(self, name: str, label: str, line: int, cursor: int) -> Range | None:
+    def place(self, name: str, label: str, line: int, in_order: Range) -> Range | None:
+        """`in_order` is where the name can start if the list follows the order of the text."""
         text = self._passage.text
+        cursor, limit = in_order
         start, end = self._passage.line(line)
         near = self._passage.line(line - _NEAR_LINES)[0], self._passage.line(line + _NEAR_LINES)[1]
 
@@ -121,7 +141,8 @@ class _Placer:
             return sorted(matches, key=lambda found: max(start - found[0], found[0] - end))
 
         found = (
-            first(free, whole, as_written, among=exact_matches(name, text, cursor, end))
+            first(free, whole, as_written, among=exact_matches(name, text, cursor, limit))
+            or first(free, as_written, among=exact_matches(name, text, cursor, limit) if limit < end else ())
             or first(free, whole, among=exact_matches(name, text, start, end))
             or first(free, as_written, among=exact_matches(name, text, start, end))
             or first(free, whole, among=near_matches(name, text, min(cursor, end), end))

@@ -2,6 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from operator import itemgetter
+
+_SOURCE_END = itemgetter(2)
 
 
 class MappedText:
@@ -59,7 +62,7 @@ class MappedText:
 
     def from_source(self, position: int) -> int:
         """Where a source position lands, or the next text after it. The pieces must be in source order."""
-        index = bisect_right(self._pieces, position, key=lambda piece: piece[2])
+        index = bisect_right(self._pieces, position, key=_SOURCE_END)
         if index == len(self._pieces):
             return self._length
         piece_end, source_start, source_end = self._pieces[index]

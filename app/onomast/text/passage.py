@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 from onomast.text.offsets import MappedText
@@ -35,20 +36,17 @@ class Passage:
 
     def line(self, number: int) -> tuple[int, int]:
         """The range of a line; past the last line it is empty."""
-        start, end = (
-            self.line_starts[max(index, 0)] if index < len(self.line_starts) else len(self.text)
-            for index in (number - 1, number)
-        )
-        return start, end
+        return self._line_start(number - 1), self._line_start(number)
 
     def line_at(self, position: int) -> int:
         return bisect_right(self.line_starts, position)
 
     def numbered(self) -> str:
-        lines = (
-            (number, self.text[slice(*self.line(number))].strip()) for number in range(1, len(self.line_starts) + 1)
-        )
-        return "\n".join(f"{number} {line}" for number, line in lines if line)
+        lines = (self.text[start:end].strip() for start, end in pairwise((*self.line_starts, len(self.text))))
+        return "\n".join(f"{number} {line}" for number, line in enumerate(lines, 1) if line)
+
+    def _line_start(self, index: int) -> int:
+        return self.line_starts[max(index, 0)] if index < len(self.line_starts) else len(self.text)
 
     def _follows_text(self, start: int) -> bool:
         # Blank lines at the top of a source count, so that the first passage has the source's own numbers.
