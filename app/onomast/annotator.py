@@ -2,9 +2,7 @@
 
 import asyncio
 import copy
-from collections import deque
 from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
-from concurrent.futures import Future
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -20,6 +18,7 @@ from onomast.pipeline.drafting import draft_context
 from onomast.pipeline.pasted import pasted_plan, read_pasted
 from onomast.pipeline.plan import Plan
 from onomast.pipeline.promptless import PromptlessRecogniser
+from onomast.pipeline.reading_ahead import in_order
 from onomast.pipeline.recogniser import LlmRecogniser
 from onomast.prompting.examples import ExamplePool
 from onomast.prompting.messages import Message
@@ -33,10 +32,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Registers = Iterable[Source | Path | str] | Path | str
 OnPiece = Callable[[Result, float], None]
-
-# How far `annotate_many` reads ahead of the result it waits for.
-_DOCUMENTS_AHEAD = 1_024
-_CHARACTERS_AHEAD = 4_000_000
 
 
 class Annotator:
@@ -101,24 +96,12 @@ class Annotator:
         """Results in the order of the texts, which are read as needed and annotated side by side."""
         if isinstance(texts, str):
             raise InputError("annotate_many takes several texts. For one, use annotate.")
-        ahead: deque[tuple[Future[Result], int]] = deque()
-        characters = 0
-        try:
-            for number, text in enumerate(texts, 1):
-                document = _as_document(text, f"text-{number}")
-                ahead.append((self._loop.submit(self._recognise(document, on_piece)), len(document.text)))
-                characters += len(document.text)
-                # A document that keeps its file's markup takes a hundred times the memory of its text.
-                most = max(3 * (self.settings.concurrency or 0), 64 if document.origin else _DOCUMENTS_AHEAD)
-                while len(ahead) > 1 and (ahead[0][0].done() or len(ahead) >= most or characters > _CHARACTERS_AHEAD):
-                    yield ahead[0][0].result()
-                    characters -= ahead.popleft()[1]
-            while ahead:
-                yield ahead[0][0].result()
-                ahead.popleft()
-        finally:
-            for future, _ in ahead:
-                future.cancel()
+        documents = (_as_document(text, f"text-{number}") for number, text in enumerate(texts, 1))
+        yield from in_order(
+            lambda document: self._loop.submit(self._recognise(document, on_piece)),
+            documents,
+            self.settings.concurrency or 0,
+        )
 
     async def recognise(self, document: Document, on_piece: OnPiece | None = None) -> Result:
         """For async callers, from any event loop. `on_piece` gets each finished piece and its share of the text."""
@@ -181,9 +164,7 @@ class Annotator:
             from onomast.linking import Linker, Register, read_register
 
             self.register = entries = register if isinstance(register, Register) else read_register(sources)
-            self._linker: Callable[[ChatModel | None], Linker] = cache(
-                lambda judge: Linker(entries, judge, profile.language)
-            )
+            self._linker: Callable[..., Linker] = cache(lambda judge: Linker(entries, judge, profile.language))
 
     def _pool_for(self, profile: Profile) -> ExamplePool:
         given, files = self._given_examples, profile.examples.files
@@ -199,6 +180,9 @@ class Annotator:
         return LlmRecogniser(model, self.profile, self._examples, self.settings)
 
     async def _recognise(self, document: Document, on_piece: OnPiece | None = None) -> Result:
+        if task := asyncio.current_task():
+            # If the caller has left by the time of an error, asyncio would print it as "never retrieved".
+            task.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
         result = await self._recogniser().recognise(document, on_piece)
         if self.register is None:
             return result

@@ -64,7 +64,7 @@ def find_files(paths: Iterable[Path | str], output: Path | None = None) -> list[
     """Each file once, in the order given. Folders are searched whole, less hidden files and an output folder."""
     given = list(dict.fromkeys(map(Path, paths)))
     absolute = {path: Path(os.path.normpath(path.absolute())) for path in given if path != STDIN}
-    root = os.path.commonpath([path if path.is_dir() else path.parent for path in absolute.values()] or ["/"])
+    root = os.path.commonpath([path if path.is_dir() else path.parent for path in absolute.values()] or [Path("/")])
     skipped = output.resolve() if output else None
     files = {}
     for path in given:

@@ -2,7 +2,7 @@ import json
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import typer
 from typer import Option
@@ -38,13 +38,13 @@ def command(
     from onomast.corpus.cost import Tally, tally_all
     from onomast.models.budget import BATCH_DISCOUNT
     from onomast.models.loading import kind_of
-    from onomast.settings import Settings
+    from onomast.settings import ReplyForm, Settings
 
     given = Settings.load(**settings).model_fields_set
     if "model" not in given and not probe:
         settings |= {"model": _ANY_HOSTED_MODEL}
     with open_annotator(settings, examples) as annotator:
-        forms = [annotator.settings.reply] if "reply" in given else ("inline", "list")
+        forms = [annotator.settings.reply] if "reply" in given else get_args(ReplyForm)
         tallies = [tally for form in forms if (tally := Tally(annotator.using(reply=form), probe)).is_offered]
         delivery = Delivery(inputs, None, None, annotator.format_options)
         size = tally_all(tallies, delivery.shown(delivery.read(source_format, to_annotate=True)))

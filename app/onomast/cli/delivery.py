@@ -35,7 +35,8 @@ def open_annotator(
     if examples and not Settings.load(**settings).shots and not profile.examples.k:
         raise InputError("Say how many examples to show, such as --shots 16.")
     pool = list(read_all(examples, options=FormatOptions(profile.tei))) if examples else None
-    return Annotator(**settings | {"profile": profile}, examples=pool, register=register or ())
+    keywords: dict[str, Any] = settings | {"profile": profile}
+    return Annotator(**keywords, examples=pool, register=register or ())
 
 
 class Delivery:

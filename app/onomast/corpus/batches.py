@@ -43,6 +43,7 @@ class _Part:
     model: str
     file: IO[bytes]
     requests: int = 0
+    digest: "hashlib._Hash" = field(default_factory=hashlib.sha256)
 
 
 class Provider:
@@ -65,9 +66,10 @@ class Provider:
                     part = filling[model] = _Part(model, files.enter_context(tempfile.TemporaryFile()))
                     parts.append(part)
                 part.file.write(line)
+                part.digest.update(line)
                 part.requests += 1
             waiting = {row.digest for row, _ in self._noted()}
-            return [self._create(part, digest) for part in parts if (digest := _digest(part.file)) not in waiting]
+            return [self._create(part) for part in parts if part.digest.hexdigest() not in waiting]
 
     def waiting(self) -> list[tuple[str, Batch]]:
         """The batches that are not collected yet, each with its model."""
@@ -99,7 +101,8 @@ class Provider:
             time.sleep(pause)
             pause = min(1.5 * pause, _LONGEST_POLL_SECONDS)
 
-    def _create(self, part: _Part, digest: str) -> str:
+    def _create(self, part: _Part) -> str:
+        digest = part.digest.hexdigest()
         part.file.seek(0)
         uploaded = self._client.files.create(file=("onomast.jsonl", part.file), purpose="batch")
         facts = {"model": part.model, "requests": part.requests, "file_id": uploaded.id, "created": time.time()}
@@ -165,8 +168,3 @@ class Provider:
 def complaints(batch: Batch) -> dict[str, str]:
     """Why a batch as a whole has failed, by error code."""
     return {error.code or "": error.message or "" for error in (batch.errors and batch.errors.data) or ()}
-
-
-def _digest(file: IO[bytes]) -> str:
-    file.seek(0)
-    return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]

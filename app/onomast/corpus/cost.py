@@ -34,7 +34,7 @@ _TOKENS_FOR_A_FURTHER_BYTE = 0.65
 _TOKENS_AROUND_A_MESSAGE = 5
 # As a strong model answered for German newspapers.
 _NAMES_IN_A_CHARACTER = 0.008
-_TOKENS_FOR_A_NAME = {"inline": 4.7, "list": 9.5}
+_TOKENS_FOR_A_NAME = {"inline": 4.7, "list": 6.6}
 
 
 @dataclass(frozen=True)
@@ -137,8 +137,11 @@ class Tally:
         found = await all_or_nothing(self._recogniser.read_piece(piece.plan, piece.range) for piece in self._sample)
         elapsed = time.monotonic() - started
         measured = Counter(total_usage(findings.usage for findings in found))
-        if gap := next((gap for findings in found for gap in findings.unprocessed), None):
-            raise ModelError(f"The probe left text unprocessed, so it shows no cost: {gap.reason}.")
+        gaps = [gap for findings in found for gap in findings.unprocessed]
+        if 2 * sum(gap.end - gap.start for gap in gaps) > sum(
+            end - start for start, end in (p.range for p in self._sample)
+        ):
+            raise ModelError(f"The probe left most of its text unprocessed, so it shows no cost: {gaps[0].reason}.")
         if not measured["input_tokens"]:
             raise ModelError("The server reports no token usage, so --probe cannot measure it.")
         growth = {name: total / sum(piece.usage[name] for piece in self._sample) for name, total in self._usage.items()}

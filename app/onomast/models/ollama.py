@@ -12,7 +12,7 @@ import ollama
 
 from onomast.errors import InputError, ModelError
 from onomast.models.chat import Limits, Reply, Request
-from onomast.models.remote import Lost, PassingFault, RemoteModel, Throttled, Unreachable, public_address
+from onomast.models.remote import Clients, Lost, PassingFault, RemoteModel, Throttled, Unreachable, public_address
 from onomast.settings import Settings
 
 _WINDOW = 8_192
@@ -42,8 +42,11 @@ class OllamaModel(RemoteModel):
         super().__init__(settings, concurrency=2)
         self._name = name
         host = settings.base_url or os.environ.get("OLLAMA_HOST")
+        options = {"timeout": httpx.Timeout(None, connect=10), "verify": httpx.create_ssl_context()}
+        self._clients = Clients(lambda: _Client(host and re.sub(r"/(v1|api)/?$", "", host), **options))
         try:
-            self._client = _Client(host and re.sub(r"/(v1|api)/?$", "", host), timeout=httpx.Timeout(None, connect=10))
+            with self._clients.one() as client:
+                self._address = client.address
         except (ValueError, httpx.InvalidURL) as error:
             raise InputError("Ollama's address must look like http://localhost:11434.") from error
         self._window: int | None = None
@@ -53,7 +56,7 @@ class OllamaModel(RemoteModel):
     @property
     def identity(self) -> Mapping[str, Any]:
         """Complete once `limits` has been awaited."""
-        loaded = {"endpoint": self._client.address, "version": self._version, "window": self._window}
+        loaded = {"endpoint": self._address, "version": self._version, "window": self._window}
         return {"model": f"ollama:{self._name}", **loaded, **self._settings.sampling}
 
     async def limits(self) -> Limits:
@@ -63,13 +66,15 @@ class OllamaModel(RemoteModel):
         return Limits(self._window, chunk_size=2_000)
 
     async def aclose(self) -> None:
-        await self._client.close()
+        for client in self._clients.all:
+            await client.close()  # type: ignore[no-untyped-call]
 
     async def _trained_window(self) -> int:
         """Ollama silently lowers a larger `num_ctx` to this. Faults are left for the chat request to explain."""
         try:
             async with asyncio.timeout(30):
-                shown = await self._client.show(self._name)
+                with self._clients.one() as client:
+                    shown = await client.show(self._name)
         except (ollama.ResponseError, httpx.HTTPError, OSError, ValueError):
             return 2**31
         # A name can be given to other weights. The Modelfile holds their digest, and lists its parameters in any order.
@@ -91,17 +96,18 @@ class OllamaModel(RemoteModel):
         think = {None: False, "none": False, "on": True}.get(self._settings.reasoning, self._settings.reasoning)
         messages = [{"role": message.role, "content": message.content} for message in request.messages]
         try:
-            response = await self._client.chat_whole(model=self._name, messages=messages, options=options, think=think)
+            with self._clients.one() as client:
+                response = await client.chat_whole(model=self._name, messages=messages, options=options, think=think)
         except (ConnectionError, httpx.ConnectTimeout) as error:
             raise Unreachable(
-                f"Cannot reach Ollama at {self._client.address}. Start it with `ollama serve`, or set OLLAMA_HOST."
+                f"Cannot reach Ollama at {self._address}. Start it with `ollama serve`, or set OLLAMA_HOST."
             ) from error
         except httpx.HTTPError as error:
             raise Lost("the connection to Ollama broke") from error
         except ollama.ResponseError as error:
             return self._refusal(error)
         except (ValueError, TypeError) as error:
-            raise PassingFault(f"{self._client.address} did not answer as Ollama does") from error
+            raise PassingFault(f"{self._address} did not answer as Ollama does") from error
 
         text = response.message.content or ""
         usage = {"input_tokens": response.prompt_eval_count or 0, "output_tokens": response.eval_count or 0}

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Self
 
 import httpx2
@@ -12,7 +13,7 @@ import openai
 from onomast.errors import InputError, ModelError
 from onomast.models.chat import HOSTED_CHUNK_SIZE, Limits, Outcome, Reply, Request
 from onomast.models.complaints import Complaint
-from onomast.models.remote import Lost, PassingFault, RemoteModel, Throttled, Unreachable, public_address
+from onomast.models.remote import Clients, Lost, PassingFault, RemoteModel, Throttled, Unreachable, public_address
 from onomast.settings import Settings
 from onomast.text.tokens import source_tokens
 
@@ -58,8 +59,14 @@ class OpenAIModel(RemoteModel):
         self.name = name
         self._endpoint = Endpoint.of(settings)
         self._address = self._endpoint.address
-        self.client = openai.AsyncOpenAI(
-            **self._endpoint.keywords, max_retries=0, timeout=httpx2.Timeout(None, connect=10)
+        certificates = cache(httpx2.create_ssl_context)
+        self._clients = Clients(
+            lambda: openai.AsyncOpenAI(
+                **self._endpoint.keywords,
+                max_retries=0,
+                timeout=httpx2.Timeout(None, connect=10),
+                http_client=openai.DefaultAsyncHttpxClient(verify=certificates()),
+            )
         )
         # Ollama reads only max_tokens, and OpenAI's reasoning models only max_completion_tokens.
         self._reasons = self._address == _OFFICIAL
@@ -73,7 +80,8 @@ class OpenAIModel(RemoteModel):
         return Limits(self._settings.window, HOSTED_CHUNK_SIZE)
 
     async def aclose(self) -> None:
-        await self.client.close()
+        for client in self._clients.all:
+            await client.close()
 
     def body(self, request: Request) -> dict[str, Any]:
         cap = "max_completion_tokens" if "max_tokens" in self.unsupported else "max_tokens"
@@ -90,7 +98,8 @@ class OpenAIModel(RemoteModel):
         self._endpoint.check_key()
         body = self.body(request)
         try:
-            response = await self.client.post("/chat/completions", body=body, cast_to=httpx2.Response)
+            with self._clients.one() as client:
+                response = await client.post("/chat/completions", body=body, cast_to=httpx2.Response)
         except openai.APIConnectionError as error:
             if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
                 raise Unreachable(
@@ -134,7 +143,8 @@ class OpenAIModel(RemoteModel):
         if 0 < read < sum(len(message.content.split()) for message in request.messages):
             return True
         try:
-            loaded = await self.client.get(str(self.client.base_url.join("../api/ps")), cast_to=httpx2.Response)
+            with self._clients.one() as client:
+                loaded = await client.get(str(client.base_url.join("../api/ps")), cast_to=httpx2.Response)
             windows = {
                 model["name"].removesuffix(":latest"): model["context_length"] for model in loaded.json()["models"]
             }

@@ -3,7 +3,10 @@
 import asyncio
 import random
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from typing import Generic, TypeVar
 from urllib.parse import urlsplit
 
 from onomast.document import total_usage
@@ -12,6 +15,8 @@ from onomast.models.budget import greatest_usage
 from onomast.models.chat import Reply, Request
 from onomast.models.pace import Pace, Usage
 from onomast.settings import Settings
+
+Client = TypeVar("Client")
 
 REASONING_TOKENS = 8192
 _LONGEST_PAUSE = 120
@@ -37,6 +42,26 @@ class Throttled(PassingFault):
 
 class Lost(PassingFault):
     """The answer did not arrive, but the server may have written it and charged for it."""
+
+
+class Clients(Generic[Client]):
+    """One HTTP client for each request in flight. A client with many connections checks them all at every request."""
+
+    def __init__(self, make: Callable[[], Client]) -> None:
+        self.all: list[Client] = []
+        self._idle: list[Client] = []
+        self._make = make
+
+    @contextmanager
+    def one(self) -> Iterator[Client]:
+        if not self._idle:
+            self.all.append(self._make())
+            self._idle.append(self.all[-1])
+        client = self._idle.pop()
+        try:
+            yield client
+        finally:
+            self._idle.append(client)
 
 
 class RemoteModel(ABC):

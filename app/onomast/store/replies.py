@@ -18,7 +18,8 @@ _PUT = text(
 
 def get_reply(store: Store, key: str) -> bytes | None:
     with store.reading() as connection:
-        return connection.scalar(_GET, {"key": key})
+        reply: bytes | None = connection.scalar(_GET, {"key": key})
+    return reply
 
 
 def put_replies(store: Store, entries: Iterable[tuple[str, str, bytes]]) -> None:

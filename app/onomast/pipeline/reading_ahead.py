@@ -1,0 +1,48 @@
+"""Keeps a model busy across documents, while only a bounded part of a corpus is in memory."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from itertools import dropwhile
+
+from onomast.document import Document, Result
+
+_DOCUMENTS = 1_024
+_CHARACTERS = 4_000_000
+# A document that keeps its file's markup takes many times the memory of its text.
+_DOCUMENTS_WITH_ORIGIN = 64
+
+
+def in_order(
+    submit: Callable[[Document], Future[Result]], documents: Iterable[Document], concurrency: int
+) -> Iterator[Result]:
+    """The results in the order of the documents, up to the first error."""
+    ahead: deque[tuple[Future[Result], int]] = deque()
+    characters = 0
+    has_failed = False
+
+    def stop_after_an_error(ended: Future[Result]) -> None:
+        """An earlier document may take long, and nothing must be paid meanwhile that will be thrown away."""
+        nonlocal has_failed
+        if not ended.cancelled() and ended.exception():
+            has_failed = True
+            for future, _ in dropwhile(lambda entry: entry[0] is not ended, ahead.copy()):
+                future.cancel()
+
+    try:
+        for document in documents:
+            if has_failed:
+                break
+            ahead.append((submit(document), len(document.text)))
+            ahead[-1][0].add_done_callback(stop_after_an_error)
+            characters += len(document.text)
+            most = max(3 * concurrency, _DOCUMENTS_WITH_ORIGIN if document.origin else _DOCUMENTS)
+            while len(ahead) > 1 and (ahead[0][0].done() or len(ahead) >= most or characters > _CHARACTERS):
+                yield ahead[0][0].result()
+                characters -= ahead.popleft()[1]
+        while ahead:
+            yield ahead[0][0].result()
+            ahead.popleft()
+    finally:
+        for future, _ in ahead:
+            future.cancel()
