@@ -138,3 +138,11 @@ def test_a_file_whose_bytes_would_change_is_refused():
     data = tei("<p>Ulm @</p>", '<?xml version="1.0" encoding="cp932"?>').encode().replace(b"@", b"\x87\x90")
     with pytest.raises(OnomastError, match="bytes would change"):
         save(found(load(data), ("Ulm", "LOC")), "tei")
+
+
+@pytest.mark.parametrize("parse", [parse_tree, XmlFile])
+def test_an_external_dtd_is_not_opened(tmp_path, parse):
+    (tmp_path / "own.dtd").write_text("<!this would be an error")
+    data = f'<!DOCTYPE a SYSTEM "{(tmp_path / "own.dtd").as_uri()}"><a>Ulm</a>'.encode()
+    parsed = parse(Source("a.xml", data))
+    assert getattr(parsed, "root", parsed).text == "Ulm"

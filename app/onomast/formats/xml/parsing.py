@@ -172,6 +172,13 @@ class _NoTree:
         pass
 
 
+class _NoOtherFiles(etree.Resolver):
+    """With `collect_ids` off, libxml2 asks for a file's external DTD whatever `load_dtd` says."""
+
+    def resolve(self, url: str, public_id: str, context: Any) -> Any:  # type: ignore[override]
+        return self.resolve_string("", context, base_url=None)
+
+
 def _prolog(text: str) -> str:
     found = _PROLOG.match(text)
     return found[0] if found else ""
@@ -183,6 +190,7 @@ def _parse(source: Source, text: str, target: Any) -> Any:
     parser = etree.XMLParser(
         target=target, resolve_entities=False, load_dtd=False, no_network=True, collect_ids=False, huge_tree=True
     )
+    parser.resolvers.add(_NoOtherFiles())
     try:
         return etree.fromstring(text.encode(), parser)
     except etree.XMLSyntaxError as error:
