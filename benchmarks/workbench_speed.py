@@ -57,13 +57,22 @@ def measure(page: Page, address: str) -> None:
         page.goto(address)
         openings.append(page.evaluate("opened"))
     print(f"open the page: first {openings[0]:.0f} ms, median {median(openings):.0f} ms")
+    tools = page.context.new_cdp_session(page)
+    tools.send("Performance.enable")
+
+    def processor_time() -> float:
+        metrics = tools.send("Performance.getMetrics")["metrics"]
+        return 1000 * next(metric["value"] for metric in metrics if metric["name"] == "ThreadTime")
+
     for name, key in EDITS.items():
-        times = []
-        for _ in range(15):
+        times, used = [], []
+        for _ in range(10):
             page.evaluate(TIME_KEY, ["n", False])
+            before = processor_time()
             times.append(page.evaluate(TIME_KEY, key))
+            used.append(processor_time() - before)
             page.get_by_text("Saved", exact=True).wait_for()
-        print(f"{name}: median {median(times):.0f} ms, slowest {max(times):.0f} ms")
+        print(f"{name}: median {median(times):.0f} ms, slowest {max(times):.0f}, processor time {median(used):.0f}")
 
 
 def main() -> None:

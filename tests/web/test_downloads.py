@@ -60,6 +60,17 @@ def tei(body):
             [("Kant", "PER", "accepted")],
             f"<persName{BY_REVIEWER}>Kant</persName>",
         ),
+        (
+            "<persName><forename>Im</forename> <surname>Mai</surname></persName>",
+            [("Im Mai", "PER", "rejected")],
+            "Im Mai",
+        ),
+        (
+            'Herr <rs type="person" key="a" ref="b:c"><surname>Kant</surname> <forename>kam</forename></rs>',
+            [("Kant kam", "PER", "replaced"), ("Herr Kant", "PER", "accepted", "a")],
+            f'<rs key="a"{BY_REVIEWER} type="person" ref="b:c">Herr <surname>Kant</surname></rs> kam',
+        ),
+        ('<rs type="place"><placeName key="a">Ulm</placeName></rs>', [("Ulm", "LOC", "accepted", "a")], None),
         ("<persName  key='a' >Kant</persName>", [("Kant", "PER", "accepted", "a")], None),
     ],
 )
@@ -73,16 +84,17 @@ def test_a_correction_reaches_the_files_own_markup(bench, body, decisions, expec
 @pytest.mark.parametrize(
     "body",
     [
-        "<persName><surname>März</surname></persName>",
+        "<persName><forename>Mä</forename><surname>rz</surname></persName>",
         "<address><persName>März</persName></address>",
         "<w>im</w><surname>März</surname>",
     ],
 )
 def test_markup_that_cannot_go_stays_and_is_reported(bench, body):
-    (document,) = bench.add(tei(body), "letter.xml")
-    bench.decide(document, ("März", "PER", "rejected"))
-    assert bench.download(document, to="tei").text == tei(body)
-    assert bench.differences(document, to="tei") == [("März", "PER", "is marked, though not in your review")]
+    (document,) = bench.add(tei(f"{body} <orgName>Rat</orgName>"), "letter.xml")
+    words = bench.names(document)[0][0]
+    bench.decide(document, (words, "PER", "rejected"), ("Rat", "ORG", "rejected"))
+    assert bench.download(document, to="tei").text == tei(f"{body} Rat")
+    assert bench.differences(document, to="tei") == [(words, "PER", "is marked, though not in your review")]
 
 
 def test_a_models_names_in_a_tei_file_wait_for_review(bench):

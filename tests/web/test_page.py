@@ -263,6 +263,19 @@ def test_a_sample_is_worked_through_in_its_order(bench, visit):
     assert [(r["meta"], r["run"]["review"]["complete"]) for r in records] == [(meta, True), (meta, True), (meta, False)]
 
 
+def test_dropped_files_are_searched_together(bench, visit):
+    page = visit(bench)
+    expect(page.locator(".drop")).to_be_visible()
+    files = page.evaluate_handle("""() => {
+      const transfer = new DataTransfer();
+      for (const name of ["Kant", "Ulm"]) transfer.items.add(new File([`${name} und Bonn`], `${name}.txt`));
+      return transfer;
+    }""")
+    page.dispatch_event(".drop", "drop", {"dataTransfer": files})
+    press(page, "Find names in 2 documents")
+    expect(page.locator("tbody .status")).to_have_text(["2 to review"] * 2)
+
+
 def test_errors_say_what_to_do(start, model, visit):
     def refuse(_):
         raise ModelError("Start Ollama, then run again.")

@@ -202,3 +202,18 @@ def test_the_register_is_searched_by_name_beginning_and_id(start, register):
     assert sorted(ids(q="Herrn Grimms")) == ["P1", "P2"]
     assert ids(q="gri wil") == ids(q="P2") == ids(ref="#P2") == ["P2"]
     assert (ids(q="Ulm"), ids(q="Ulm", label="place"), ids(q="")) == ([], ["L1"], [])
+
+
+def test_a_reviewed_sample_serves_as_the_gold_of_an_estimate(bench, cli, tmp_path):
+    pytest.importorskip("scipy")
+    found = {"entities": [{"start": 0, "end": 3, "label": "LOC"}], "run": {"model": "m"}}
+    lines = (json.dumps({"id": f"d{n}", "text": f"Ulm und Bonn, Blatt {n}", **found}) for n in range(40))
+    (tmp_path / "all.jsonl").write_text("\n".join(lines))
+    documents = bench.add(cli("sample", "all.jsonl", "--size", 12).out, "sample.jsonl")
+    for number, document in enumerate(documents[:10]):
+        missed = [("Bonn", "LOC", "accepted")] * (number % 2)
+        bench.decide(document, ("Ulm", "LOC", "accepted"), *missed, finished=True)
+    (tmp_path / "gold.jsonl").write_bytes(bench.download(*documents).content)
+    run = cli("estimate", "all.jsonl", "--gold", "gold.jsonl", "--formula", "LOC ~ 1", "--to", "json")
+    estimates = {row["method"]: row["estimate"] for row in json.loads(run.out)["estimates"]}
+    assert (estimates["naive"], estimates["gold"]) == pytest.approx((1, 1.5))

@@ -1,14 +1,14 @@
 """A document's names with a reviewer's verdicts, and what a correction or a new run makes of them."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
-from typing import Any, Literal, Self
+from typing import Any, Generic, Literal, Self, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from onomast.document import Document, Entity, Result, Unplaced, Unprocessed, in_text_order
+from onomast.document import Document, Entity, Result, Span, Unplaced, Unprocessed, in_text_order
 from onomast.errors import InputError, OnomastError
 from onomast.labels import standard_label
 from onomast.settings import explain
@@ -17,6 +17,7 @@ Key = tuple[int, int, str]
 Author = Literal["file", "model", "reviewer"]
 # A name whose type or extent was corrected is "replaced" by a new one, so that no later run brings it back.
 Verdict = Literal["open", "accepted", "rejected", "replaced"]
+Ranged = TypeVar("Ranged", "Name", Unprocessed)
 
 NOT_SEARCHED = "no model has searched it yet"
 
@@ -97,7 +98,9 @@ class Review:
     def begin(cls, result: Result, machine_marked: Mapping[Key, float | None] | None = None) -> Self:
         """Takes up the record of an earlier review. `machine_marked` lists a model's work in the file's own markup."""
         run = {key: value for key, value in result.run.items() if key != "review"}
-        names = {name.key: name for name in _names(result.entities, "model" if result.run else "file")}
+        # Of a name that is marked twice, the linked one counts.
+        entities = sorted(result.entities, key=lambda entity: bool(entity.ref))
+        names = {name.key: name for name in _names(entities, "model" if result.run else "file")}
         for key, confidence in (machine_marked or {}).items():
             names[key] = replace(names[key], author="model", confidence=confidence)
         record = _read_record(result)
@@ -142,16 +145,18 @@ class Review:
         """A run replaces the pending names of the passages that it has read, and nothing else."""
         known = {name.key for name in self.names}
         settled = [name for name in self.names if not name.is_pending]
-        rivals = _Overlaps([name for name in settled if name.stands])
-        gaps = _Overlaps(result.unprocessed)
+        rivals = Overlaps([name for name in settled if name.stands])
+        gaps = Overlaps(result.unprocessed)
         found = [
             name
             for name in _names(result.entities, "model")
-            if name.key in known or not rivals.any(name, _is_other_reading)
+            if name.key in known or not _has_other_reading(name, rivals)
         ]
-        fresh = _Overlaps(found)
+        fresh = Overlaps(found)
         unread = (
-            name for name in self.names if name.is_pending and gaps.any(name) and not fresh.any(name, _is_other_reading)
+            name
+            for name in self.names
+            if name.is_pending and any(gaps.near(name)) and not _has_other_reading(name, fresh)
         )
         names = {name.key: name for name in (*unread, *found, *settled)}
         return replace(
@@ -198,16 +203,20 @@ def _read_record(result: Result) -> _Record:
         raise InputError(f"The record of the review of {result.id} is damaged. {explain(error)[:300]}") from error
 
 
-class _Overlaps:
-    def __init__(self, ranges: Iterable[Name | Unprocessed]) -> None:
-        self._ranges = sorted(ranges, key=lambda item: item.start)
+class Overlaps(Generic[Ranged]):
+    def __init__(self, ranges: Iterable[Ranged]) -> None:
+        self._ranges: list[Ranged] = sorted(ranges, key=lambda item: item.start)
         self._reach = list(accumulate((item.end for item in self._ranges), max))
 
-    def any(self, name: Name, test: Callable[[Name, Any], bool] = lambda *_: True) -> bool:
-        """Whether one of the ranges overlaps the name and passes the test."""
+    def near(self, name: Name | Span) -> Iterator[Ranged]:
+        """The ranges that overlap the name."""
         first = bisect_left(self._reach, name.start + 1)
-        near = self._ranges[first : bisect_left(self._ranges, name.end, key=lambda item: item.start)]
-        return any(other.end > name.start and test(name, other) for other in near)
+        last = bisect_left(self._ranges, name.end, key=lambda item: item.start)
+        return (self._ranges[index] for index in range(first, last) if self._ranges[index].end > name.start)
+
+
+def _has_other_reading(name: Name, others: Overlaps[Name]) -> bool:
+    return any(_is_other_reading(name, other) for other in others.near(name))
 
 
 def _is_other_reading(name: Name, other: Name) -> bool:

@@ -92,12 +92,13 @@ def _differences(result: Result, written: Sequence[Result], with_links: bool) ->
 
 def _by_place(results: Sequence[Result]) -> dict[tuple[int, int, str], Entity]:
     """Formats differ in their white space, so places count the other characters."""
-    places = {}
+    places: dict[tuple[int, int, str], Entity] = {}
     count = 0
     for result in results:
         counts, position = {}, 0
         for edge in sorted({len(result.text), *(edge for e in result.entities for edge in (e.start, e.end))}):
             count += len("".join(result.text[position:edge].split()))
             counts[edge], position = count, edge
-        places |= {(counts[e.start], counts[e.end], standard_label(e.label)): e for e in result.entities}
+        linked_last = sorted(result.entities, key=lambda entity: bool(entity.ref))
+        places |= {(counts[e.start], counts[e.end], standard_label(e.label)): e for e in linked_last}
     return places

@@ -143,7 +143,8 @@ class Reviews:
 
     def _with_originals(self, first_id: str, chosen: Mapping[int, str]) -> Iterator[Reviewed]:
         with self._store.reading() as connection:
-            about, data = _one(connection, self._select(review_files.c.about, review_files.c.data), first_id)
+            row = _one(connection, self._select(review_files.c.about, review_files.c.data), first_id)
+        about, data = row.about, row.data
         options = FormatOptions(about["tei"])
         results = list(islice(read(Source(about["source"], data), about["format"], options), max(chosen) + 1))
         for position, document_id in chosen.items():
@@ -196,11 +197,13 @@ def _listed(rows: Sequence[Row[Any]]) -> ListedFile:
 
 
 def review_record(review: Review) -> dict[str, Any]:
-    lists = {key: [vars(item) if key == "names" else asdict(item) for item in getattr(review, key)] for key in _LISTS}
-    return {**vars(review), **lists, "run": dict(review.run)}
-
-
-_LISTS: dict[str, Any] = {"names": Name, "unprocessed": Unprocessed, "unplaced": Unplaced}
+    return {
+        **vars(review),
+        "names": list(map(vars, review.names)),  # asdict would copy each of thousands deeply
+        "unprocessed": list(map(asdict, review.unprocessed)),
+        "unplaced": list(map(asdict, review.unplaced)),
+        "run": dict(review.run),
+    }
 
 
 def _columns(review: Review) -> dict[str, Any]:
@@ -208,4 +211,7 @@ def _columns(review: Review) -> dict[str, Any]:
 
 
 def _review(record: dict[str, Any]) -> Review:
-    return Review(**record | {key: tuple(kind(**item) for item in record[key]) for key, kind in _LISTS.items()})
+    names = tuple(Name(**name) for name in record["names"])
+    unprocessed = tuple(Unprocessed(**gap) for gap in record["unprocessed"])
+    unplaced = tuple(Unplaced(**name) for name in record["unplaced"])
+    return Review(names, unprocessed, unplaced, record["run"], record["finished"], record["version"])

@@ -22,7 +22,7 @@ const FORMATS = {
   xmi: ["UIMA XMI", "For import into INCEpTION."],
 };
 const OWN_TEI =
-  "Your own TEI file with your corrections. Where you rejected, retyped or relinked a name that it " +
+  "Your own TEI file with your corrections. Where you rejected or corrected a name that it " +
   "marked, that element is removed or changed. All else stays byte for byte.";
 const FROM_SOURCE_ONLY = ["page", "alto"];
 

@@ -5,6 +5,7 @@ import { fill, h, select } from "./dom.js";
 import { showHelp } from "./help-dialog.js";
 import { library } from "./library.js";
 import { addFiles, showLibrary } from "./library-view.js";
+import { problem } from "./notices.js";
 import { editProfile } from "./profile-dialog.js";
 import { allSaved, hasUnsavedEdits, Review } from "./review.js";
 import { runs } from "./runs.js";
@@ -76,13 +77,19 @@ async function route() {
   }
 }
 
+function addDropped({ items, files }) {
+  const folder = [...items].map((item) => item.webkitGetAsEntry()).find((entry) => entry?.isDirectory);
+  if (folder) problem(`“${folder.name}” is a folder. Open it, select its files, and drop those.`);
+  else addFiles([...files]);
+}
+
 // A file that misses the drop zone would replace the page.
 for (const type of ["dragover", "dragleave", "drop"]) {
   window.addEventListener(type, (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     document.body.classList.toggle("dropping", type === "dragover");
-    if (type === "drop" && !document.querySelector("dialog")) addFiles([...event.dataTransfer.files]);
+    if (type === "drop" && !document.querySelector("dialog")) addDropped(event.dataTransfer);
   });
 }
 window.addEventListener("beforeunload", (event) => {

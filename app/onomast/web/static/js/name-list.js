@@ -37,16 +37,23 @@ function row(session, form, mentions) {
 export function nameList(session) {
   const limits = new Map();
   const list = h("div.groups");
+  let wanted = "";
+  const filter = (words) => {
+    wanted = words.trim().toLowerCase();
+    drawList();
+  };
+  // The words stay in the field, to be searched again, but no longer narrow the list.
   const searchText = () => {
-    if (session.search(query.value)) query.blur();
-    else remark(`“${query.value}” is not in the text.`);
+    if (!session.search(query.value)) return remark(`“${query.value}” is not in the text.`);
+    query.blur();
+    return filter("");
   };
   const query = h("input", {
     type: "search",
     dir: "auto",
     placeholder: "Filter names; Enter searches the text",
     "aria-label": "Search",
-    oninput: () => drawList(),
+    oninput: () => filter(query.value),
     onkeydown: onEnter(searchText),
     onfocus: () => query.select(),
   });
@@ -94,7 +101,6 @@ export function nameList(session) {
   }
 
   function drawList() {
-    const wanted = query.value.trim().toLowerCase();
     const names = session.shown.filter((name) => stands(name) && (!wanted || name.form.toLowerCase().includes(wanted)));
     const byLabel = Map.groupBy(names, (name) => name.label);
     const groups = session.labels

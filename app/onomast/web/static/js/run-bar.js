@@ -10,7 +10,9 @@ function controls(review) {
   if (runs.has(review.id)) {
     const share = runs.active.get(review.id)?.share;
     const state =
-      share === undefined ? "Waiting for other documents" : `Searching${share ? `, ${percent(share)}` : "…"}`;
+      share === undefined
+        ? "Waiting for other documents"
+        : `Searching${share ? `, ${percent(share)}` : "… A model takes a while to load the first time."}`;
     return [
       h("button", { onclick: () => runs.cancel([review.id]) }, "Cancel"),
       h("progress", { "aria-label": "Progress", ...(share && { value: share }) }),
