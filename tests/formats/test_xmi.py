@@ -7,6 +7,7 @@ from onomast.formats import read
 
 cassis = pytest.importorskip("cassis")
 
+DKPRO = cassis.load_dkpro_core_typesystem()
 NAMED_ENTITY = "de.tudarmstadt.ukp.dkpro.core.api.ner.type.NamedEntity"
 SAMPLE = """<?xml version="1.1" encoding="UTF-8"?>
 <xmi:XMI xmlns:xmi="http://www.omg.org/XMI" xmlns:cas="http:///uima/cas.ecore" xmlns:tcas="http:///uima/tcas.ecore"
@@ -48,7 +49,6 @@ def test_a_type_system_beside_the_file_adds_derived_types(tmp_path):
         ('end="7"', 'end="2"', 5),
         ('begin="3"', 'begin="x"', 5),
         ('value="loc"', "value=loc", 5),
-        ('sofaNum="1"', 'sofaNum="x"', 9),
         ("_InitialView", "other", 3),
     ],
 )
@@ -67,11 +67,24 @@ def test_an_external_entity_is_never_read(tmp_path):
 
 def test_a_written_file_loads_with_the_dkpro_types_alone():
     written = dump([annotate("😀 vonUlm zuruͤck. Dann fort", ("Ulm", "LOC"))], "xmi")
-    cas = cassis.load_cas_from_xmi(written, cassis.load_dkpro_core_typesystem())
+    cas = cassis.load_cas_from_xmi(written, DKPRO)
     assert 'begin="6" end="9"' in written
     assert [(name.get_covered_text(), name.value) for name in cas.select(NAMED_ENTITY)] == [("Ulm", "LOC")]
     sentences = cas.select("de.tudarmstadt.ukp.dkpro.core.api.segmentation.type.Sentence")
     assert [sentence.get_covered_text() for sentence in sentences] == ["😀 vonUlm zuruͤck.", "Dann fort"]
+
+
+@given(results(nested=True))
+def test_cassis_finds_each_written_name_on_its_text(result):
+    cas = cassis.load_cas_from_xmi(dump([result], "xmi"), DKPRO)
+    assert cas.sofa_string == result.text
+    assert sorted((name.begin, name.end, name.value) for name in cas.select(NAMED_ENTITY)) == sorted(spans(result))
+
+
+def test_the_language_is_written_for_cassis_and_comes_back():
+    written = dump(load(SAMPLE), "xmi")
+    assert cassis.load_cas_from_xmi(written, DKPRO).document_language == "de"
+    assert load(written)[0].document.meta == {"language": "de"}
 
 
 def test_control_characters_become_spaces_and_are_reported(caplog):

@@ -4,13 +4,15 @@ import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
+from typing import NamedTuple
 
 from onomast.document import Document, Result
 from onomast.files import Source
 from onomast.formats import layers
 from onomast.formats.base import Format, FormatOptions
 from onomast.formats.table import Range, numbered_lines
+from onomast.text.utf16 import Utf16
 
 _log = logging.getLogger(__name__)
 
@@ -30,8 +32,7 @@ class _Layer:
     column: int
 
 
-@dataclass(frozen=True)
-class _Unit:
+class _Unit(NamedTuple):
     """The row of a token, or of a part of the token with the same `token` number."""
 
     line: int
@@ -42,9 +43,10 @@ class _Unit:
     cells: list[str]
 
     @property
-    def spellings(self) -> tuple[str, str]:
+    def spellings(self) -> tuple[str, ...]:
         """Older versions escape the token, and newer ones do not."""
-        return self.cells[2], _unescape(self.cells[2])
+        token = self.cells[2]
+        return (token, _unescape(token)) if "\\" in token else (token,)
 
 
 @dataclass
@@ -109,39 +111,37 @@ def _join(source: Source, sentences: list[_Sentence]) -> tuple[str, list[tuple[_
         if padding > _MAX_PADDING:
             raise source.fault(first.line, f"the offset {first.start} lies far past the text before it.")
         text = "\n".join(sentence.lines)
-        if _misfit(text, sentence.units):
+        if len(ranges := _ranges(text, sentence.units)) < len(sentence.units):
             text = _from_tokens(source, sentence.units, _MAX_PADDING - padding)
             padding += text.count(" ")
-        if misfit := _misfit(text, sentence.units):
+            ranges = _ranges(text, sentence.units)
+        if len(ranges) < len(sentence.units):
+            misfit = sentence.units[len(ranges)]
             raise source.fault(misfit.line, f"{misfit.cells[2][:40]!r} is not at {misfit.cells[1]} in the text.")
-        offsets = _code_points(text, first.start)
         shift = length + gap
-        placed += ((unit, (shift + offsets[unit.start], shift + offsets[unit.end])) for unit in sentence.units)
+        placed += zip(sentence.units, ((shift + start, shift + end) for start, end in ranges), strict=True)
         parts += ["\n" * gap, text]
-        length, reached = shift + len(text), max(offsets)
+        length, reached = shift + len(text), first.start + Utf16(text).length
     return "".join(parts), placed
 
 
-def _code_points(text: str, start: int) -> dict[int, int]:
-    """From each UTF-16 offset to the index in a text that begins at `start`."""
-    offsets = accumulate((1 if character <= "\uffff" else 2 for character in text), initial=start)
-    return {offset: index for index, offset in enumerate(offsets)}
-
-
-def _misfit(text: str, units: list[_Unit]) -> _Unit | None:
-    offsets = _code_points(text, units[0].start)
+def _ranges(text: str, units: list[_Unit]) -> list[Range]:
+    """Where the rows stand in their sentence, up to the first one that does not fit."""
+    offsets, origin = Utf16(text), units[0].start
+    ranges = []
     for unit in units:
-        start, end = offsets.get(unit.start), offsets.get(unit.end)
-        if start is None or end is None or text[start:end] not in unit.spellings:
-            return unit
-    return None
+        found = offsets.exact_range(unit.start - origin, unit.end - origin)
+        if not found or text[found[0] : found[1]] not in unit.spellings:
+            break
+        ranges.append(found)
+    return ranges
 
 
 def _from_tokens(source: Source, units: list[_Unit], room: int) -> str:
     """The sentence as its rows have it, for files in which a script has changed the #Text= line."""
     parts, reached = [], units[0].start
     for unit in (unit for unit in units if not unit.is_part):
-        token = next((t for t in unit.spellings if len(t.encode("utf-16-le")) == 2 * (unit.end - unit.start)), None)
+        token = next((t for t in unit.spellings if Utf16(t).length == unit.end - unit.start), None)
         if token is None or unit.start < reached or unit.start - units[0].start > room:
             raise source.fault(unit.line, f"the offsets {unit.cells[1]} do not fit {unit.cells[2][:40]!r}.")
         parts += [" " * (unit.start - reached), token]
@@ -157,7 +157,10 @@ def _marks(layer: _Layer, placed: list[tuple[_Unit, Range]]) -> Iterator[layers.
     slots = {index + step for index, name in enumerate(layer.features) if name.startswith("ROLE_") for step in (0, 1)}
     columns = {name: layer.column + index for index, name in enumerate(layer.features) if index not in slots}
     found: dict[str | tuple[int, int], tuple[dict[str, str], dict[str, Range]]] = {}
+    unmarked = ["_"] * len(layer.features)
     for unit, extent in placed:
+        if unit.cells[layer.column : layer.column + len(unmarked)] == unmarked:
+            continue
         stacks = (
             _STACKED.findall(unit.cells[column]) if unit.cells[column] != "_" else [] for column in columns.values()
         )

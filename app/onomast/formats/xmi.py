@@ -1,22 +1,24 @@
-"""UIMA CAS XMI, as INCEpTION imports and exports it. dkpro-cassis converts its UTF-16 offsets."""
+"""UIMA CAS XMI, as INCEpTION imports and exports it. Its offsets count UTF-16 units."""
 
-import io
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from lxml import etree
 
 from onomast.document import Document, Result
-from onomast.errors import InputError, require_extra
+from onomast.errors import InputError
 from onomast.files import Source
 from onomast.formats import layers, tokens
 from onomast.formats.base import Format, FormatOptions
 from onomast.formats.xml.encoding import root_tag
 from onomast.formats.xml.parsing import parse_tree
+from onomast.formats.xml.splicing import escape_value, format_attributes
+from onomast.text.utf16 import Utf16
 
 _log = logging.getLogger(__name__)
 
@@ -25,7 +27,13 @@ _ID = f"{{{_XMI}}}id"
 _SOFA, _VIEW = "{http:///uima/cas.ecore}Sofa", "{http:///uima/cas.ecore}View"
 _TYPE_TAG = re.compile(r"\{http:///([\w/]+)\.ecore\}(\w+)")
 _POSITION = (_ID, "sofa", "begin", "end")
-_SEGMENTATION = "de.tudarmstadt.ukp.dkpro.core.api.segmentation.type"
+_DKPRO = "http:///de/tudarmstadt/ukp/dkpro/core/api"
+_OPENING = f"""<?xml version="1.0" encoding="UTF-8"?>
+<xmi:XMI xmlns:xmi="{_XMI}" xmlns:cas="http:///uima/cas.ecore" xmlns:tcas="http:///uima/tcas.ecore"
+    xmlns:segmentation="{_DKPRO}/segmentation/type.ecore"
+    xmlns:ner="{_DKPRO}/ner/type.ecore" xmi:version="2.0">
+  <cas:NULL xmi:id="0"/>
+"""
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -41,13 +49,12 @@ def is_type_system(source: Source) -> bool:
 def read(source: Source, options: FormatOptions) -> Iterator[Result]:
     if is_type_system(source):
         raise InputError(f"{source.name} is a UIMA type system and holds no text. Give the .xmi file beside it.")
-    require_extra("inception", "cassis")
     root = parse_tree(source)
     sofa = next((sofa for sofa in root.iterchildren(_SOFA) if sofa.get("sofaID") == "_InitialView"), None)
     if sofa is None or sofa.get("sofaString") is None:
         raise _fault(source, root, "this is not a UIMA CAS with a text: it has no initial cas:Sofa.")
     document = Document(source.name, sofa.get("sofaString", ""), _meta(root))
-    marks = _marks(source, root, sofa)
+    marks = list(_marks(source, root, sofa))
     declared: frozenset[str] = frozenset()
     if source.path and any(mark.layer != layers.NAMED_ENTITY for mark in marks):
         declared = _name_types(source.path.parent, source.path.parent.stat().st_mtime_ns)
@@ -55,27 +62,38 @@ def read(source: Source, options: FormatOptions) -> Iterator[Result]:
 
 
 def write(results: Iterable[Result], options: FormatOptions) -> Iterator[bytes]:
-    require_extra("inception", "cassis")
-    import cassis
-
-    types = _dkpro_types()
-    token, sentence = types.get_type(f"{_SEGMENTATION}.Token"), types.get_type(f"{_SEGMENTATION}.Sentence")
-    name = types.get_type(layers.NAMED_ENTITY)
+    """dkpro-cassis writes the same in twenty times the time, and the tests load the output with it."""
     for result in results:
         tokens.report_unprocessed(result, "XMI")
         text, replaced = _NOT_IN_XML.subn(" ", result.text)
         if replaced:
             _log.warning("%r: XML cannot hold %d control characters; each became a space.", result.id, replaced)
-        language = _attribute(result.document.meta.get("language"))
-        cas = cassis.Cas(types, sofa_string=text, sofa_mime="text", document_language=language)
-        ranges = [(start, end) for start, end in tokens.tokenise(result) if text[start:end].strip()]
-        cas.add_all(token(begin=start, end=end) for start, end in ranges)
-        for first, last in tokens.sentences(text, ranges, tokens.on_tokens(result, ranges)):
-            cas.add(sentence(begin=ranges[first][0], end=ranges[last - 1][1]))
-        for entity in result.entities:
-            label, ref = _attribute(entity.label), _attribute(entity.ref)
-            cas.add(name(begin=entity.start, end=entity.end, value=label, identifier=ref))
-        yield cas.to_xmi(pretty_print=True).encode()
+        units = Utf16(text).to_units
+        lines = [
+            f'  <{tag} xmi:id="{number}" sofa="1" begin="{units(start)}" end="{units(end)}"{features}/>\n'
+            for number, (tag, start, end, features) in enumerate(_annotations(result, text), 2)
+        ]
+        members = " ".join(map(str, range(2, len(lines) + 2)))
+        sofa = f'xmi:id="1" sofaNum="1" sofaID="_InitialView" mimeType="text" sofaString="{escape_value(text)}"'
+        closing = f'  <cas:Sofa {sofa}/>\n  <cas:View sofa="1" members="{members}"/>\n</xmi:XMI>\n'
+        yield from (part.encode() for part in (_OPENING, "".join(lines), closing))
+
+
+def _annotations(result: Result, text: str) -> Iterator[tuple[str, int, int, str]]:
+    """The tag, range and further attributes of each."""
+    if language := _features(language=result.document.meta.get("language")):
+        yield "tcas:DocumentAnnotation", 0, len(text), language
+    ranges = [(start, end) for start, end in tokens.tokenise(result) if text[start:end].strip()]
+    for start, end in ranges:
+        yield "segmentation:Token", start, end, ""
+    for first, last in tokens.sentences(text, ranges, tokens.on_tokens(result, ranges)):
+        yield "segmentation:Sentence", ranges[first][0], ranges[last - 1][1], ""
+    for entity in result.entities:
+        yield "ner:NamedEntity", entity.start, entity.end, _features(value=entity.label, identifier=entity.ref)
+
+
+def _features(**values: object) -> str:
+    return format_attributes({name: str(value) for name, value in values.items() if value})
 
 
 def _fault(source: Source, element: Any, message: str) -> InputError:
@@ -89,75 +107,43 @@ def _meta(root: etree._Element) -> dict[str, str]:
     return next(({"language": code} for code in languages if code and code != "x-unspecified"), {})
 
 
-def _attribute(value: object) -> str | None:
-    return _NOT_IN_XML.sub(" ", str(value)) if value else None
-
-
-@cache
-def _dkpro_types() -> Any:
-    import cassis
-
-    return cassis.load_dkpro_core_typesystem()
-
-
-def _marks(source: Source, root: etree._Element, sofa: etree._Element) -> list[layers.Mark]:
-    """The annotations that may be names.
-
-    cassis needs a type for every element, and drops or fails on the others. So it is given these alone, with types made
-    for them, and a file reads the same with its own type system, another project's or none.
-    """
-    import cassis
-
-    units = sofa.get("sofaString", "").encode("utf-16-le")
-    types, pruned = cassis.TypeSystem(), etree.Element(f"{{{_XMI}}}XMI")
-    features: dict[str, dict[str, str]] = {}
+def _marks(source: Source, root: etree._Element, sofa: etree._Element) -> Iterator[layers.Mark]:
+    """The annotations that may be names. A file reads the same with its own type system, another project's or none."""
+    units, sofa_id = Utf16(sofa.get("sofaString", "")), sofa.get(_ID)
+    views = (view for view in root.iterchildren(_VIEW) if view.get("sofa") == sofa_id)
+    members = {member for view in views for member in view.get("members", "").split()}
     for element in root.iterchildren(etree.Element):
-        tag = _TYPE_TAG.fullmatch(element.tag)
-        layer = f"{tag[1].replace('/', '.')}.{tag[2]}" if tag else "uima.cas.TOP"
-        if layers.may_hold_names(layer) and "end" in element.attrib and element.get("sofa") == sofa.get(_ID):
-            position = {key: element.get(key, "0") for key in _POSITION}
-            _check(source, element, units)
-            if not types.contains_type(layer):
-                types.create_type(layer)
-            etree.SubElement(pruned, element.tag, position)
-            values = ((str(key), str(value)) for key, value in element.items())
-            features[position[_ID]] = {key: value for key, value in values if key not in _POSITION and value}
-    views = (view for view in root.iterchildren(_VIEW) if view.get("sofa") == sofa.get(_ID))
-    members = [member for view in views for member in view.get("members", "").split() if member in features]
-    etree.SubElement(pruned, _SOFA, {key: sofa.get(key, "1") for key in (_ID, "sofaNum", "sofaID", "sofaString")})
-    etree.SubElement(pruned, _VIEW, sofa=sofa.get(_ID, "1"), members=" ".join(dict.fromkeys(members)))
-    try:
-        cas = cassis.load_cas_from_xmi(io.BytesIO(etree.tostring(pruned, encoding="UTF-8")), types, trusted=True)
-        return [layers.Mark(a.type.name, a.begin, a.end, features[str(a.xmiID)]) for a in cas.select_all_annotations()]
-    except (ValueError, KeyError) as error:
-        raise _fault(source, sofa, f"the ids of this CAS are not valid ({error}).") from error
+        layer = _name_layer(element.tag)
+        if layer and "end" in element.attrib and element.get("sofa") == sofa_id:
+            begin, end = element.get("begin", "0"), element.get("end", "")
+            are_numbers = begin.isdecimal() and end.isdecimal() and len(begin + end) < 30
+            if not (found := are_numbers and units.exact_range(int(begin), int(end))):
+                raise _fault(source, element, f"{begin[:20]}-{end[:20]} is not a range of the text in UTF-16 units.")
+            if element.get(_ID) in members:  # a deleted annotation may stay in the file
+                features = {str(key): str(value) for key, value in element.items() if key not in _POSITION and value}
+                yield layers.Mark(layer, *found, features)
 
 
-def _check(source: Source, element: etree._Element, units: bytes) -> None:
-    """cassis would only warn of an offset that is not in the text, and then use it."""
-    begin, end = element.get("begin", "0"), element.get("end", "")
-    if begin.isdecimal() and end.isdecimal() and len(begin + end) < 30 and int(begin) <= int(end) <= len(units) // 2:
-        following = (int.from_bytes(units[2 * edge : 2 * edge + 2], "little") for edge in (int(begin), int(end)))
-        if not any(0xDC00 <= unit <= 0xDFFF for unit in following):
-            return
-    raise _fault(source, element, f"{begin[:20]}-{end[:20]} is not a range of the text in UTF-16 units.")
+@lru_cache(maxsize=1024)
+def _name_layer(tag: str) -> str | None:
+    """The type of an element, if it may be a name."""
+    parts = _TYPE_TAG.fullmatch(tag)
+    layer = f"{parts[1].replace('/', '.')}.{parts[2]}" if parts else "uima.cas.TOP"
+    return layer if layers.may_hold_names(layer) else None
 
 
 @lru_cache(maxsize=16)
 def _name_types(folder: Path, changed: int) -> frozenset[str]:
     """The types that a type system in the folder derives from NamedEntity. `changed` only renews the cache."""
-    import cassis
-
-    found: set[str] = set()
+    subtypes = defaultdict(list)
     for path in sorted(folder.glob("*.xml")):
         if "typesystem" in path.name.lower() and is_type_system(source := Source.open(path)):
-            safe = etree.tostring(parse_tree(source), encoding="unicode")
-            try:
-                types = cassis.load_typesystem(safe)
-            except Exception as error:  # cassis does not check its input, and fails in any way
-                raise InputError(f"{path} is not a valid UIMA type system. Mend it or move it away.") from error
-            if types.contains_type(layers.NAMED_ENTITY):
-                found.update(derived.name for derived in types.get_type(layers.NAMED_ENTITY).descendants)
+            for description in parse_tree(source).iter("{*}typeDescription"):
+                name, supertype = (description.findtext(f"{{*}}{key}", "").strip() for key in ("name", "supertypeName"))
+                subtypes[supertype].append(name)
+    found = [layers.NAMED_ENTITY]
+    for name in found:
+        found += subtypes.pop(name, ())
     return frozenset(found)
 
 

@@ -51,7 +51,8 @@ class AltoOrigin(Layout):
     def _add_word(self, word: _Word) -> None:
         self.page = word.page
         self.part(word.separator)
-        values = numbers(word.element.attributes.get(name, "") for name in ("HPOS", "VPOS", "WIDTH", "HEIGHT"))
+        attributes = word.element.attributes
+        values = numbers(attributes.get(name, "") for name in ("HPOS", "VPOS", "WIDTH", "HEIGHT"))
         start = self.add(word.text, Box(*values) if values else None)
         self.strings.append(Stretch(start, self.length, word.element))
 

@@ -8,13 +8,14 @@ from onomast.document import Document, Entity, Result
 from onomast.files import Source
 from onomast.formats.base import Format, FormatOptions
 from onomast.formats.layout import layout_of, overlapping
-from onomast.formats.page.custom import format_properties, utf16_length
+from onomast.formats.page.custom import format_properties
 from onomast.formats.page.reading import PageOrigin, TaggedRange
 from onomast.formats.xml.encoding import root_tag
 from onomast.formats.xml.merging import AGENT, additions, as_result, new_links
 from onomast.formats.xml.parsing import Element, XmlFile
 from onomast.formats.xml.splicing import Insertion, escape_value, extend_attribute, splice
 from onomast.labels import standard_label
+from onomast.text.utf16 import Utf16
 
 _TAG_NAMES = {"PER": "person", "LOC": "place", "ORG": "organization"}
 
@@ -58,8 +59,8 @@ def _tags(origin: PageOrigin, entity: Entity) -> Iterator[tuple[Element, str]]:
     for line in lines:
         start, end = max(entity.start, line.start), min(entity.end, line.end)
         properties = {
-            "offset": utf16_length(origin.text[line.start : start]),
-            "length": utf16_length(origin.text[start:end]),
+            "offset": Utf16(origin.text[line.start : start]).length,
+            "length": Utf16(origin.text[start:end]).length,
             "continued": "true" if len(lines) > 1 else None,
             "ref": entity.ref,
             "resp": AGENT,

@@ -34,15 +34,6 @@ def format_properties(properties: Mapping[str, object]) -> str:
     return " ".join(f"{key}:{_escape(str(value))};" for key, value in properties.items() if value is not None)
 
 
-def utf16_length(text: str) -> int:
-    """Transkribus is written in Java, which counts a character above U+FFFF as two."""
-    return len(text.encode("utf-16-le")) // 2
-
-
-def from_utf16(text: str, units: int) -> int:
-    return len(text.encode("utf-16-le")[: 2 * units].decode("utf-16-le", "ignore"))
-
-
 def _escape(value: str) -> str:
     return _NEEDS_ESCAPE.sub(lambda found: f"\\u{ord(found[0]):04x}", value)
 

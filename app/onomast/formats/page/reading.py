@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 
 from onomast.document import Box, Span
 from onomast.formats.layout import BLOCK, HYPHENS, LINE, Layout, Stretch, bounding_box, numbers
-from onomast.formats.page.custom import Tag, from_utf16, read_tags
+from onomast.formats.page.custom import Tag, read_tags
 from onomast.formats.xml.parsing import Element, XmlFile
 from onomast.labels import standard_label
+from onomast.text.utf16 import Utf16
 
 _LINK_PROPERTIES = ("ref", "key", "wikiData")
 _LINE_END = re.compile(rf"[^\S\n]*+[{HYPHENS}]?[^\S\n]*+\n\s*")
@@ -70,7 +71,7 @@ def _tagged_ranges(element: Element, text: str, offset: int) -> Iterator[TaggedR
     for tag in read_tags(element):
         extent = numbers(tag.properties.get(key, "") for key in ("offset", "length"))
         if extent and min(extent) >= 0:
-            start, end = from_utf16(text, int(extent[0])), from_utf16(text, int(extent[0]) + int(extent[1]))
+            start, end = map(Utf16(text).from_units, (int(extent[0]), int(extent[0]) + int(extent[1])))
             if name := text[start:end].strip():
                 start = offset + text.index(name, start)
                 yield TaggedRange(Span(start, start + len(name), standard_label(tag.name)), (tag,))

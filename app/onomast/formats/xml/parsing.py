@@ -25,6 +25,7 @@ _TAG = re.compile(
 _ATTRIBUTE = re.compile(rf"\s([^\s=]++)\s*=\s*({QUOTED})")
 _CHARACTER_DATA = re.compile(rf"([^<&]++)|&([^;]+);|<!\[CDATA\[(.*?)\]\]>|{COMMENT_OR_INSTRUCTION}", re.DOTALL)
 _ATTRIBUTE_SPACE = re.compile(r"\r\n|[\t\r\n]")
+_NOT_LITERAL = re.compile(r"[&\t\r\n]")
 _LINE_END = re.compile(r"\r\n?")
 
 
@@ -53,6 +54,8 @@ class Element:
     @property
     def attributes(self) -> dict[str, str]:
         found = _ATTRIBUTE.findall(self.file.text, self.start, self.content_start)
+        if not _NOT_LITERAL.search(self.file.text, self.start, self.content_start):
+            return {name: quoted[1:-1] for name, quoted in found}
         return {name: self.file.references.expand(_ATTRIBUTE_SPACE.sub(" ", quoted[1:-1])) for name, quoted in found}
 
     def get(self, *names: str) -> str:

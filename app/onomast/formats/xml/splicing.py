@@ -31,14 +31,16 @@ def escape(text: str) -> str:
     return xml_characters(text).translate(_IN_TEXT)
 
 
-@lru_cache(maxsize=1024)
 def escape_value(value: str) -> str:
     return xml_characters(value).translate(_IN_ATTRIBUTE)
 
 
+_escape_short = lru_cache(maxsize=1024)(escape_value)  # labels and agents recur
+
+
 def format_attributes(attributes: Mapping[str, str | None]) -> str:
     """Each attribute that has a value, with a space before it."""
-    return "".join(f' {name}="{escape_value(value)}"' for name, value in attributes.items() if value)
+    return "".join(f' {name}="{_escape_short(value)}"' for name, value in attributes.items() if value)
 
 
 def qualified(prefix: str, name: str) -> str:
