@@ -21,6 +21,8 @@ lint: dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm --prefix app/onomast/web ci --silent --no-audit --no-fund
+	npm --prefix app/onomast/web run --silent lint
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -130,6 +130,12 @@ def in_text_order(entities: Iterable[Entity]) -> tuple[Entity, ...]:
     return tuple(sorted(entities, key=lambda entity: (entity.start, -entity.end, entity.label)))
 
 
+def is_reviewed(result: Result) -> bool:
+    """Whether its review was finished. Without a record of one, a result that was read whole counts as corrected."""
+    review = result.run.get("review")
+    return bool(review.get("complete") if isinstance(review, Mapping) else not result.unprocessed)
+
+
 def total_usage(usages: Iterable[Mapping[str, int]]) -> dict[str, int]:
     total: Counter[str] = Counter()
     for usage in usages:

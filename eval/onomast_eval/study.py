@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from onomast.document import Result, total_usage
+from onomast.document import Result, is_reviewed, total_usage
 from onomast.errors import InputError
 from onomast.labels import standard_label
 from onomast_eval.comparison import Comparison
@@ -81,6 +81,8 @@ class Study:
             notes.append(f"No name has the label {', '.join(sorted(absent))}. The gold has {found}.")
         elif not self._labels and labels and (unasked := self._gold_labels - labels):
             notes.append(f"Not scored, since no model was asked for it: {', '.join(sorted(unasked))}. See --labels.")
+        if unfinished := sum(not is_reviewed(result) for result in self.gold if "review" in result.run):
+            notes.append(f"Unfinished reviews in the gold: {unfinished}. Their unchecked proposals count as correct.")
         return comparison, notes
 
 

@@ -32,6 +32,20 @@ def test_labels_narrow_the_score_and_a_slip_in_them_is_named(cli, gold, write_pa
     assert "No name has the label PRE" in run.err
 
 
+def test_an_unfinished_review_is_not_taken_for_gold_in_silence(cli, tmp_path):
+    (tmp_path / "open.jsonl").write_text(
+        json.dumps(
+            {
+                "text": "Ulm",
+                "run": {"review": {"complete": False}},
+                "entities": [{"start": 0, "end": 3, "label": "LOC"}],
+            }
+        )
+    )
+    run = cli("eval", tmp_path / "open.jsonl", "--pred", tmp_path / "open.jsonl")
+    assert "Unfinished reviews in the gold: 1" in " ".join(run.json()["notes"])
+
+
 def test_missing_documents_are_missed_and_shown(cli, gold, write_pages):
     run = cli("eval", gold, "--pred", write_pages("half.jsonl", pages=range(4)), "--to", "table")
     assert "in 4 documents, with 8 gold names counted as missed" in " ".join(run.out.split())

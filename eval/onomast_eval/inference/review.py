@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from onomast.document import Result
+from onomast.document import Result, is_reviewed
 from onomast.errors import InputError
-from onomast.labels import standard_label
 from onomast.settings import explain
 from onomast_eval.inference.sampling import META_KEY, Frame, SampleRecord
 from onomast_eval.matching import NO_PREDICTION, match_documents
@@ -29,8 +28,8 @@ def join_review(results: Sequence[Result], gold: Sequence[Result], drawn: Iterab
             "Give its results as `annotate` wrote them, and the corrected sample apart."
         )
     frame, size = _frame(results, [*gold, *drawn])
-    once = {(result.id, result.text, _names(result), _is_complete(result)): result for result in gold}
-    finished = [result for result in once.values() if _is_complete(result)]
+    once = {(result.id, result.text, _names(result), is_reviewed(result)): result for result in gold}
+    finished = [result for result in once.values() if is_reviewed(result)]
     try:
         matched = match_documents([results[index] for index in frame.order], finished, "the gold")
     except InputError as error:
@@ -87,11 +86,3 @@ def _frame(results: Sequence[Result], carriers: Iterable[Result]) -> tuple[Frame
 def _review(result: Result) -> Mapping[str, object]:
     review = result.run.get("review")
     return review if isinstance(review, Mapping) else {}
-
-
-def _is_complete(result: Result) -> bool:
-    return bool(_review(result).get("complete", not result.unprocessed))
-
-
-def _names(result: Result) -> frozenset[tuple[int, int, str]]:
-    return frozenset((entity.start, entity.end, standard_label(entity.label)) for entity in result.entities)
