@@ -5,8 +5,10 @@ of a cut reply over the rest of the source, and hide a skipped paragraph.
 """
 
 import re
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -18,7 +20,7 @@ from onomast.text.chunks import Range
 _TOKEN = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]{{1,24}}|\S")
 _SHORTEST_ANCHOR = 12
 _SMALL_GAP = 30
-_LARGEST_GAP = 5_000
+_LARGEST_GAP = 20_000
 _LARGEST_WORD_TABLE = 400_000_000
 
 
@@ -58,10 +60,10 @@ class Alignment:
         return low, high
 
     def left_out(self) -> Iterator[Range]:
-        """The stretches of the source that have no counterpart in the copy."""
+        """The stretches of the source whose letters have no counterpart in the copy."""
         position = 0
         for block in [*self.blocks, Block(len(self._source), 0, 0, True)]:
-            if block.source > position:
+            if any(map(str.isalnum, self._source[position : block.source])):
                 yield position, block.source
             position = block.source + block.length
 
@@ -78,9 +80,11 @@ class Alignment:
     def _anchors(self) -> Iterator[Block]:
         ours, theirs = list(_TOKEN.finditer(self._source)), list(_TOKEN.finditer(self._copy))
         # Indel suits a reply with a preamble and a cut, but its table grows with the square of the length.
-        metric = Indel if len(ours) * len(theirs) < _LARGEST_WORD_TABLE else Levenshtein
+        # With a hint, Levenshtein fills only a band of it, as wide as the texts differ.
+        is_small = len(ours) * len(theirs) < _LARGEST_WORD_TABLE
+        editops = Indel.editops if is_small else partial(Levenshtein.editops, score_hint=64)
         shortest = min(_SHORTEST_ANCHOR, len(self._source) // 2)
-        for run in metric.editops([t[0] for t in ours], [t[0] for t in theirs]).as_matching_blocks()[:-1]:
+        for run in editops([t[0] for t in ours], [t[0] for t in theirs]).as_matching_blocks()[:-1]:
             source, source_end = ours[run.a].start(), ours[run.a + run.size - 1].end()
             copy, copy_end = theirs[run.b].start(), theirs[run.b + run.size - 1].end()
             if source_end - source < shortest or (run.size == 1 and len(ours) > 2):
@@ -98,6 +102,9 @@ class Alignment:
         short, long = sorted((len(ours), len(theirs)))
         if not short or short > _LARGEST_GAP:
             return
+        if long - short > 2 and (pairs := _respaced(ours, theirs)):
+            yield from (Block(source + a, copy + b, 1, ours[a] == theirs[b]) for a, b in pairs)
+            return
         if long - short <= max(6, short // 5):
             stretches = [(0, len(ours), 0, len(theirs))]
         elif len(ours) < len(theirs):
@@ -110,6 +117,23 @@ class Alignment:
                 for tag, first, last, twin, _ in Levenshtein.opcodes(ours[a:b], theirs[c:d]).as_list():
                     if tag in ("equal", "replace"):
                         yield Block(source + a + first, copy + c + twin, last - first, tag == "equal")
+
+
+def _respaced(ours: str, theirs: str) -> list[tuple[int, int]]:
+    """The positions that belong together, if two stretches differ mainly in spaces or vowel points: "U l m"."""
+    left, right = (
+        [index for index, letter in enumerate(text) if letter != " " and not unicodedata.combining(letter)]
+        for text in (ours, theirs)
+    )
+    first, second = "".join(ours[index] for index in left), "".join(theirs[index] for index in right)
+    if abs(len(ours) - len(left) - len(theirs) + len(right)) < 3 or not fuzz.ratio(first, second, score_cutoff=88):
+        return []
+    return [
+        pair
+        for tag, a, b, c, d in Levenshtein.opcodes(first, second).as_list()
+        if tag in ("equal", "replace")
+        for pair in zip(left[a:b], right[c:d], strict=True)
+    ]
 
 
 def _stretches(short: str, long: str) -> list[tuple[int, int, int, int]]:

@@ -13,6 +13,8 @@ from onomast.text.chunks import Range, stripped
 from onomast.text.prepare import prepare
 
 _WINDOW_MARGIN = 40
+_LONGEST_WINDOW = 6_000
+_LOOP_SAMPLE = 200
 _EDGE_PUNCTUATION = ",.;:!?\"'“”„«»()[]"
 _WORD = re.compile(r"[^\W\d_]+")
 
@@ -24,7 +26,9 @@ def read_inline(text: str, reply: Tagged, cut: bool) -> Reading:
         Span(*stripped(copy, (prepared.from_source(span.start), prepared.from_source(span.end))), span.label)
         for span in reply.spans
     ]
-    names = [name for name in names if any(map(str.isalnum, copy[name.start : name.end]))]
+    if cut or len(copy) > 1.5 * len(text):
+        copy = _without_loop(copy, text)
+    names = [name for name in names if name.end <= len(copy) and any(map(str.isalnum, copy[name.start : name.end]))]
     readings = [_read_copy(text, copy, names, cut)]
     if readings[0].unplaced and len(copy) > 1.7 * len(text):
         # The model may have quoted the text, or tried twice, before its answer.
@@ -35,7 +39,24 @@ def read_inline(text: str, reply: Tagged, cut: bool) -> Reading:
             inside = [name for name in names if low <= name.start and name.end <= high]
             shifted = [replace(name, start=name.start - low, end=name.end - low) for name in inside]
             readings.append(_read_copy(text, copy[low:high], shifted, cut))
-    return max(readings, key=lambda reading: (len(reading.spans), -len(reading.missing)))
+
+    def merit(reading: Reading) -> tuple[int, int, int]:
+        # A name that the source has, but that found no place, belongs to another try.
+        return len(reading.spans), -len(reading.missing), -sum(name.text in text for name in reading.unplaced[:100])
+
+    return max(readings, key=merit)
+
+
+def _without_loop(copy: str, text: str) -> str:
+    """A model that is stuck repeats one line to the end. In a register, that would pass for the lines that follow."""
+    sample = copy[-min(_LOOP_SAMPLE, len(copy) // 3 + 1) :]
+    earlier = copy.rfind(sample, 0, len(copy) - 1)
+    if earlier < 0 or sample in text:
+        return copy
+    period = len(copy) - len(sample) - earlier
+    while earlier and copy[earlier - 1] == copy[earlier - 1 + period]:
+        earlier -= 1
+    return copy[: earlier + period] if len(copy) - earlier >= 3 * period else copy
 
 
 def _read_copy(text: str, copy: str, names: list[Span], cut: bool) -> Reading:
@@ -49,17 +70,24 @@ def _read_copy(text: str, copy: str, names: list[Span], cut: bool) -> Reading:
             left.append(name)
 
     lost = []
+    trusted = len(text)
     starts = {span.start for span in spans}
     for name in left:
         written = copy[name.start : name.end]
-        if found := _searched(text, written, alignment.room(name.start, name.end), starts):
+        room = alignment.room(name.start, name.end)
+        if found := _searched(text, written, room, starts):
             spans[Span(*found, name.label)] = written
             starts.add(found[0])
         else:
             lost.append(Unplaced(name.label, written))
+            if cut and room[0]:  # a reply that invents names and never ends has lost its place
+                trusted = min(trusted, room[0])
 
     placed = {Unplaced(span.label, written) for span, written in spans.items()}
     missing = [gap for gap in _gaps(alignment) if _may_hold_a_name(text, gap) or (cut and gap[1] == len(text))]
+    if trusted < len(text):
+        missing = [*((start, min(end, trusted)) for start, end in missing if start < trusted), (trusted, len(text))]
+        spans = {span: written for span, written in spans.items() if span.end <= trusted}
     same = sum(block.length for block in alignment.blocks if block.equal)
     if not spans and same < 0.6 * (len(text) if len(text) < 200 else min(len(text), len(copy))):
         missing = [(0, len(text))]  # this is no copy, and what it shares with the source is chance
@@ -89,13 +117,16 @@ def _aligned(text: str, copy: str, name: Span, alignment: Alignment) -> Range | 
     if not copy[name.end : name.end + 1].isalnum() and not text[end + 1 : end + 2].isalnum():
         high = max(high, end + 1)
     start, end = to_word_edges(text, (start, end), low, high)
+    if len(written) > end - start:  # of a line that the reply has twice, each copy may have got half of the name
+        whole = exact_matches(written, text, max(end - len(written), 0), start + 1)
+        start, end = next((match for match in whole if is_whole(text, match)), (start, end))
     return (start, end) if resembles(written, text[start:end]) else None
 
 
 def _searched(text: str, written: str, room: Range, taken: set[int]) -> Range | None:
-    low, high = max(room[0] - _WINDOW_MARGIN, 0), room[1] + _WINDOW_MARGIN
+    low, high = max(room[0] - _WINDOW_MARGIN, 0), min(room[1] + _WINDOW_MARGIN, room[0] + _LONGEST_WINDOW)
     for search in (exact_matches, near_matches):
-        found = [match for match in search(written, text, low, high) if is_whole(text, match) and match[0] not in taken]
+        found = [match for match in search(written, text, low, high) if match[0] not in taken and is_whole(text, match)]
         if found := [match for match in found if resembles(written, text[slice(*match)])]:
             return min(found, key=lambda match: (max(room[0] - match[0], match[1] - room[1], 0), match[0]))
     return None

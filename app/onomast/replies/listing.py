@@ -21,6 +21,8 @@ END_LINE = re.compile(rf"(?:^|(?<=>>))[^\w\n]{{0,9}}{END_MARK}E?[^\w\n]{{0,9}}$"
 _NUMBER = re.compile(
     r"^[^\w\n<]{0,9}(?:(?:line|zeile) )?(\d{1,7})(?:[-–]\d+)?\b[^\w\n<]*", re.MULTILINE | re.IGNORECASE
 )
+_NUMBERED_WORD = re.compile(r"(?<!\d)(\d{1,7})(?:[-–]\d+)?\W+(?=(\w+))")
+_DECORATION = '*|`" '
 _NEAR_LINES = 2
 
 
@@ -38,23 +40,38 @@ def render_listing(passage: Passage, spans: Iterable[Span]) -> str:
     return "\n".join([*(f"{line} {'; '.join(names)}" for line, names in by_line.items()), END_MARK])
 
 
+def numbered_words(source: str) -> set[tuple[int, str]]:
+    """Each number of the source with the word after it. A copy of an index has numbered lines, but is no list."""
+    return {(int(number), word) for number, word in _NUMBERED_WORD.findall(source)}
+
+
 def with_marks(reply: str, labels: Collection[str], source: str) -> str:
     """Puts marks around the names of a list, so that one parser reads every reply."""
     if "<<" in reply:
         return reply
     known = "|".join(map(re.escape, labels))
     label = re.compile(rf"(?:^|[;|] *|, *(?={known}))((?:{known})|[A-Z]{{3,40}}):? +")
-    lines = reply.split("\n")
+    lines, own = reply.split("\n"), numbered_words(source)
     for index, line in enumerate(lines):
         if (number := _NUMBER.match(line)) and " ".join(line.split()) not in source:
             before, *parts = label.split(line[number.end() :].rstrip("; \r"))
-            if parts and not before:
+            if parts and not before and (parts[0] in labels or (int(number[1]), parts[0]) not in own):
                 names = [
-                    render(name, [Span(0, len(name), kind)]) for kind, name in zip(parts[::2], parts[1::2], strict=True)
+                    render(name, [Span(0, len(name), kind)])
+                    for kind, listed in zip(parts[::2], parts[1::2], strict=True)
+                    for name in _names_in(listed.strip(_DECORATION), source)
                 ]
                 is_last = index == len(lines) - 1  # with no end mark after it, a name may be only half written
                 lines[index] = " ".join([number[1], *names[: len(names) - is_last]])
     return "\n".join(lines)
+
+
+def _names_in(listed: str, source: str) -> list[str]:
+    """Models also write `LOC Bonn, Ulm` for two names, and `PER Kant (philosopher)` for one."""
+    if ("," not in listed and "(" not in listed) or listed in source:
+        return [listed]
+    names = listed.partition(" (")[0].split(", ")
+    return names if all(name in source for name in names) else [listed]
 
 
 def entries_of(reply: str, labels: Collection[str]) -> list[Entry]:

@@ -8,16 +8,21 @@ from dataclasses import replace
 from onomast.document import Unplaced
 from onomast.labels import standard_label
 from onomast.replies.inline import read_inline
-from onomast.replies.listing import END_LINE, Entry, entries_of, read_listing, with_marks
+from onomast.replies.listing import END_LINE, Entry, entries_of, numbered_words, read_listing, with_marks
 from onomast.replies.reading import Reading
 from onomast.replies.tags import parse
 from onomast.text.passage import Passage
 
 _OFF_FORMAT = "the reply is not in the format that was asked for"
-_PLACEHOLDERS = ("TYPE", "TYP")
-_THINKING = re.compile(r"<(/?)(?:think|thinking|reasoning)>|\[(/?)THINK\]")
+_PLACEHOLDERS = ("TYPE", "TYP", "TAG", "LABEL")
+_THINKING = re.compile(
+    r"<(/?)(?:think|thinking|thought|reasoning)>|\[(/?)THINK\]|<\|channel\|>(?:analysis|(final))<\|message\|>"
+)
 _FENCE = re.compile(r"^[ \t]*```[\w-]*[ \t\r]*$", re.MULTILINE)
 _WORD_OR_MARKUP = re.compile(r"\w+|[<>\[\]{}*|]")
+_WORD = re.compile(r"\w+")
+_AROUND_ITEMS = re.compile(r"^[^:]{0,30}:|\([^()]*\)")
+_HALF_A_MARK = re.compile(r"<<?[^<>\n]{0,100}(?:/\w+>)?\Z")
 
 
 def read_reply(passage: Passage, reply: str, labels: Collection[str], cut: bool = False) -> Reading:
@@ -29,13 +34,13 @@ def read_reply(passage: Passage, reply: str, labels: Collection[str], cut: bool 
     answer = answer_of(reply, passage.text)
     if not answer:
         return failure("the reply holds only reasoning" if reply.strip() else "the reply is empty")
+    answer = _mended(answer, labels, passage.text)
     is_plain_list = answer != (answer := with_marks(answer, labels, passage.text))
+    cut = cut or _stops_inside_a_mark(answer, passage.text)
     if cut and not is_plain_list:
         answer = _without_last_word(answer, labels)
 
-    end = END_LINE.search(answer)
-    if end and passage.text.lower().endswith(answer[-len(end[0]) - 8 :].lower().replace("\n", " ").strip()):
-        end = None  # the source's own last word
+    end = _end_mark(answer, labels, passage.text)
     entries = entries_of(answer[: end.start()] if end else answer, labels)
     tagged = parse(answer, labels)
     if not tagged.spans and _marks_names_otherwise(answer, passage.text, labels, is_copy=not end):
@@ -58,7 +63,7 @@ def read_reply(passage: Passage, reply: str, labels: Collection[str], cut: bool 
 def answer_of(reply: str, source: str = "") -> str:
     """A reply without its reasoning, and without what surrounds a fenced answer."""
     marks = [mark for mark in _THINKING.finditer(reply) if mark[0] not in source]
-    if closing := [mark for mark in marks if mark[1] or mark[2]]:
+    if closing := [mark for mark in marks if any(mark.groups())]:
         reply = reply[closing[-1].end() :] if marks[-1] is closing[-1] else reply[closing[-1].end() : marks[-1].start()]
     elif marks:
         reply = reply[: marks[0].start()]
@@ -67,6 +72,34 @@ def answer_of(reply: str, source: str = "") -> str:
         fenced = "\n".join(parts[1::2])
         reply = fenced if "<<" in fenced and len(parts) % 2 and len(fenced) > len(source) // 2 else "\n".join(parts)
     return reply.strip()
+
+
+def _mended(answer: str, labels: Collection[str], source: str) -> str:
+    """Marks as they should be, where a chat window has escaped them or the model has dropped a bracket or a space."""
+    for opening, closing in (("&lt;", "&gt;"), ("\\<", "\\>")):
+        if opening * 2 in answer and opening not in source:
+            answer = answer.replace(opening, "<").replace(closing, ">")
+    known = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
+    # Only where the closing mark follows, since "<<PERSON" and a source's "<LOC cit." are no slips.
+    slip = rf"<(?<!<<)(?:({known})[: ]|<({known})(?:[:=]|(?=[^\W_])))(?=[^<>\n]{{1,100}}/(?:\1|\2)>)"
+    return re.sub(slip, lambda mark: mark[0] if mark[0] in source else f"<<{mark[1] or mark[2]} ", answer)
+
+
+def _stops_inside_a_mark(answer: str, source: str) -> bool:
+    """A pasted reply does not say that it was cut, and some servers do not either."""
+    half = _HALF_A_MARK.search(answer, max(len(answer) - 150, 0))
+    if not half or half[0] in source:
+        return False
+    return set(_WORD.findall(source[-100:])[-1:]).isdisjoint(_WORD.findall(half[0]))
+
+
+def _end_mark(answer: str, labels: Collection[str], source: str) -> re.Match[str] | None:
+    """The line that ends a list. An "Ende" that follows the same words in the source is part of a copy."""
+    if end := END_LINE.search(answer):
+        words = _WORD.findall(parse(answer[max(end.start() - 100, 0) : end.end()], labels).text)[-3:]
+        if len(words) > 1 and " ".join(words) in " ".join(_WORD.findall(source)):
+            return None
+    return end
 
 
 def _without_last_word(answer: str, labels: Collection[str]) -> str:
@@ -83,13 +116,16 @@ def _is_listing(entries: list[Entry], names: int, source: str, ended: bool) -> b
     listed = [entry for entry in entries if entry.names.spans]
     if ended:
         return 2 * sum(len(entry.names.spans) for entry in listed) >= names
-    # A copy of an index has numbered lines too, but there the numbers are part of the source.
-    bare = [
-        entry
-        for entry in listed
-        if f"{entry.line} {entry.names.text.split()[0]}" not in source and _holds_only_names(entry)
-    ]
-    return bool(listed) and 2 * sum(len(entry.names.spans) for entry in bare) > names
+    if not listed:
+        return False
+    own = numbered_words(source)
+    bare = [entry for entry in listed if _holds_only_names(entry) and not _is_copied(entry, own)]
+    return 2 * sum(len(entry.names.spans) for entry in bare) > names
+
+
+def _is_copied(entry: Entry, own: set[tuple[int, str]]) -> bool:
+    first = _WORD.search(entry.names.text)
+    return first is not None and (entry.line, first[0]) in own
 
 
 def _holds_only_names(entry: Entry) -> bool:
@@ -102,10 +138,15 @@ def _holds_only_names(entry: Entry) -> bool:
 def _marks_names_otherwise(answer: str, source: str, labels: Collection[str], is_copy: bool) -> bool:
     """Whether a reply without our tags has names in another notation, which must not pass for "no names"."""
     in_source = Counter(_WORD_OR_MARKUP.findall(source))
+    wanted = {standard_label(label) for label in labels}
+    if is_copy:
+        again = (Counter(_WORD.findall(answer)) - in_source).keys() & in_source.keys()
+        if any(_lists_some_of(again, line) for line in set(answer.split("\n")) - set(source.split("\n"))):
+            return True
+        answer = _without_remarks(answer, in_source.keys(), wanted)
     in_answer = Counter(_WORD_OR_MARKUP.findall(answer))
     added = in_answer - in_source if is_copy else in_answer
     quotes_source = any(word[0].isupper() and len(word) > 2 and word in in_source for word in added)
-    wanted = {standard_label(label) for label in labels}
     has_label = any(word[0].isupper() and standard_label(word) in wanted for word in added)
     has_markup = sum(count for token, count in added.items() if not token[0].isalnum()) >= 2
     if not is_copy:
@@ -114,3 +155,20 @@ def _marks_names_otherwise(answer: str, source: str, labels: Collection[str], is
         # A remark may name the types or our marks. Brackets without a type, or types in other brackets, are an attempt.
         return has_markup and has_label != ("<<" in answer and "<" in added)
     return has_label or has_markup
+
+
+def _lists_some_of(words: Collection[str], line: str) -> bool:
+    """Whether a line is like "People: Kant, Herr von Stein" or "- Kant (a scholar)", and not a sentence."""
+    items = [word for word in _WORD.findall(_AROUND_ITEMS.sub(" ", line)) if word.isalpha()]
+    names = [word for word in items if word[0].isupper() and word in words]
+    return 3 * len(names) > 2 * len(items)
+
+
+def _without_remarks(answer: str, source_words: Collection[str], labels: Collection[str]) -> str:
+    """The lines that copy the source, if there are any. "The text has no PER" is not an attempt to mark a name."""
+
+    def is_copied(line: str) -> bool:
+        words = [word for word in _WORD.findall(line) if standard_label(word) not in labels]
+        return 2 * sum(word in source_words for word in words) > len(words)
+
+    return "\n".join(filter(is_copied, answer.split("\n"))) or answer
