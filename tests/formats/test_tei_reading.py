@@ -52,6 +52,22 @@ def test_source_doc_is_read_only_where_there_is_no_text():
     assert load(tei("<p>Lesetext</p>", header=header)).text == "Lesetext"
 
 
+@pytest.mark.parametrize(
+    ("body", "warning"),
+    [
+        ('<p>Brief</p><xi:include xmlns:xi="http://www.w3.org/2001/XInclude" href="two.xml"/>', "included files"),
+        ("<msDesc><p>Aus Ulm</p></msDesc>", "no running text"),
+    ],
+)
+def test_unread_text_does_not_pass_for_a_text_without_names(body, warning, caplog):
+    load(tei(body))
+    assert warning in caplog.text
+
+
+def test_a_fragment_without_a_namespace_is_tei():
+    assert load("<p>an <unclear>Herrn<note>sic</note></unclear> Brun</p>").text == "an Herrn Brun\n\nsic"
+
+
 def test_a_corpus_is_one_document():
     result = load(
         f'<teiCorpus xmlns="http://www.tei-c.org/ns/1.0">{HEADER}{tei("<p>a</p>")}{tei("<p>b</p>")}</teiCorpus>'
