@@ -66,6 +66,7 @@ def test_a_remark_does_not_spoil_a_copy_without_names(reply):
         f"{SENTENCE}\n\nPeople: Grimm\nPlaces: Kassel",
         f"{SENTENCE}\n\n- Grimm (a scholar)",
         "Gestern kam <<TAG Grimm /TAG>> aus <<TAG Kassel /TAG>> zurück.",
+        "-format\n\n-level\n\n" * 20 + "-end\n\n#",
         "Gestern kam <<PER Gri",
         "Gestern kam <<PER Grimm /PER>> aus <<LO",
         "Gestern kam <<PER Grimm /PER>> aus <<LOC Kassel /LO",

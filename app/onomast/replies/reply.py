@@ -14,6 +14,7 @@ from onomast.replies.tags import parse
 from onomast.text.passage import Passage
 
 _OFF_FORMAT = "the reply is not in the format that was asked for"
+_LONGEST_REMARK = 300
 _PLACEHOLDERS = ("TYPE", "TYP", "TAG", "LABEL")
 _THINKING = re.compile(
     r"<(/?)(?:think|thinking|thought|reasoning)>|\[(/?)THINK\]|<\|channel\|>(?:analysis|(final))<\|message\|>"
@@ -94,12 +95,13 @@ def _stops_inside_a_mark(answer: str, source: str) -> bool:
 
 
 def _end_mark(answer: str, labels: Collection[str], source: str) -> re.Match[str] | None:
-    """The line that ends a list. An "Ende" that follows the same words in the source is part of a copy."""
-    if end := END_LINE.search(answer):
-        words = _WORD.findall(parse(answer[max(end.start() - 100, 0) : end.end()], labels).text)[-3:]
-        if len(words) > 1 and " ".join(words) in " ".join(_WORD.findall(source)):
-            return None
-    return end
+    """The line that ends a list. A copy may have the source's own "Ende", and a model that babbles says anything."""
+    if not (end := END_LINE.search(answer)):
+        return None
+    words = _WORD.findall(parse(answer[max(end.start() - 100, 0) : end.end()], labels).text)[-3:]
+    is_copied = len(words) > 1 and " ".join(words) in " ".join(_WORD.findall(source))
+    remarks = sum(len(line) + 1 for line in answer.split("\n") if not line.lstrip()[:1].isdigit())
+    return None if is_copied or ("<<" not in answer and remarks > _LONGEST_REMARK) else end
 
 
 def _without_last_word(answer: str, labels: Collection[str]) -> str:
