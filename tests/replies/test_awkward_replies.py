@@ -6,7 +6,7 @@ import pytest
 
 from onomast import Annotator
 from onomast.models.chat import Reply
-from scripted import ScriptedModel, found, tag
+from scripted import ScriptedModel, found, listing, tag
 
 SENTENCE = "Gestern kam Grimm aus Kassel zurück."
 NAMES = [("PER", "Grimm"), ("LOC", "Kassel")]
@@ -137,3 +137,24 @@ def test_a_long_copy_without_a_long_equal_stretch_is_aligned_quickly():
         result = annotator.align("Ulm und Bonn. " * 1000, tag("Ulm vnd Bonn. " * 1000))
     assert (len(result.entities), result.unprocessed) == (2000, ())
     assert time.process_time() - started < 5
+
+
+PARTS = "Kant, Cotta und Grimm blieben den Winter über daheim.\n\nUlm, Bonn und Trier lagen damals tief im Schnee."
+
+
+def pasted(form, wrap):
+    with Annotator(chunk_size=60, reply=form) as annotator:
+        replies = [(tag if form == "inline" else listing)(prompt[-1].content) for prompt in annotator.prompts(PARTS)]
+        return annotator.align(PARTS, wrap.format(*replies))
+
+
+@pytest.mark.parametrize("form", ["inline", "list"])
+@pytest.mark.parametrize("wrap", ["<think>Hm.</think>\n{}\n<think>Hm.</think>\n{}", "```\n{}\n```\n{}"])
+def test_each_pasted_reply_may_have_its_own_wrapping(form, wrap):
+    result = pasted(form, wrap)
+    assert (len(result.entities), result.unprocessed) == (6, ())
+
+
+def test_pasted_lists_in_the_wrong_order_leave_their_parts_unprocessed():
+    result = pasted("list", "{1}\n{0}")
+    assert [(gap.start, gap.end) for gap in result.unprocessed] == [(0, len(PARTS))]

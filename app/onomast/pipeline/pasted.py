@@ -14,6 +14,7 @@ from onomast.replies.listing import END_LINE, entries_of
 from onomast.replies.reading import Reading
 from onomast.replies.reply import answer_of, read_reply
 from onomast.settings import Settings
+from onomast.text.passage import Passage
 
 MAX_PASTED_CHARACTERS = 2_000_000
 
@@ -41,8 +42,7 @@ def read_pasted(plan: Plan, reply: str, labels: Collection[str]) -> Findings:
         parts = []
         for index, piece in enumerate(pieces):
             question = plan.question(piece)
-            unanswered = Reading(missing=((0, len(question.passage.text)),), fault="no reply was given for this part")
-            reading = read_reply(question.passage, lists[index], labels) if index < len(lists) else unanswered
+            reading = _read_part(question.passage, lists[index] if index < len(lists) else None, labels)
             parts.append(within(reading, plan.text, question.offset, piece))
         return joined(parts)
     whole = (0, len(plan.text))
@@ -50,8 +50,20 @@ def read_pasted(plan: Plan, reply: str, labels: Collection[str]) -> Findings:
     return within(read_reply(question.passage, reply, labels), plan.text, question.offset, whole)
 
 
+def _read_part(passage: Passage, reply: str | None, labels: Collection[str]) -> Reading:
+    whole = ((0, len(passage.text)),)
+    if reply is None:
+        return Reading(missing=whole, fault="no reply was given for this part")
+    reading = read_reply(passage, reply, labels)
+    if sum(name.label in labels for name in reading.unplaced) > max(len(reading.spans), 2):
+        return Reading(missing=whole, fault="the list is for another part; give one for each, in order")
+    return reading
+
+
 def _lists(answer: str) -> list[str]:
     """The lists in an answer, each with its end mark; none if it is not in the list form."""
     ends = [mark.end() for mark in END_LINE.finditer(answer)]
     parts = [answer[start:end] for start, end in zip([0, *ends], [*ends, len(answer)], strict=True)]
-    return [part for part in parts if part.strip()] if ends and re.search(r"^\W*(\d+\W*[A-Z]|END)", answer, re.M) else []
+    return (
+        [part for part in parts if part.strip()] if ends and re.search(r"^\W*(\d+\W*[A-Z]|END)", answer, re.M) else []
+    )

@@ -63,15 +63,24 @@ def read_reply(passage: Passage, reply: str, labels: Collection[str], cut: bool 
 
 def answer_of(reply: str, source: str = "") -> str:
     """A reply without its reasoning, and without what surrounds a fenced answer."""
-    marks = [mark for mark in _THINKING.finditer(reply) if mark[0] not in source]
-    if closing := [mark for mark in marks if any(mark.groups())]:
-        reply = reply[closing[-1].end() :] if marks[-1] is closing[-1] else reply[closing[-1].end() : marks[-1].start()]
-    elif marks:
-        reply = reply[: marks[0].start()]
+    kept: list[str] = []
+    position, is_thinking = 0, False
+    for mark in _THINKING.finditer(reply):
+        if mark[0] in source:
+            continue
+        closes = any(mark.groups())
+        if not is_thinking and closes:  # the reasoning began with no mark
+            kept.clear()
+        elif not is_thinking:  # pasted replies to several parts have reasoning between them
+            kept.append(reply[position : mark.start()])
+        position, is_thinking = mark.end(), not closes
+    reply = "".join(kept if is_thinking else [*kept, reply[position:]])
     if "```" not in source:
         parts = _FENCE.split(reply)
         fenced = "\n".join(parts[1::2])
-        reply = fenced if "<<" in fenced and len(parts) % 2 and len(fenced) > len(source) // 2 else "\n".join(parts)
+        share = 0.9 if any("<<" in part for part in parts[::2]) else 0.5  # marks outside may answer other parts
+        is_answer = "<<" in fenced and len(parts) % 2 and len(parse(fenced).text) > share * len(source)
+        reply = fenced if is_answer else "\n".join(parts)
     return reply.strip()
 
 
