@@ -86,6 +86,6 @@ FEATURES = (
         "estimate words.csv --formula length~name --predicted name=capital --prob 0.1 --to json",
         None,
     ),
-    _annotation("Model `tagger:historic`", "excerpt.6000.txt", model="tagger:historic"),
-    _annotation("Model `local:default`", "excerpt.2000.txt", model="local:default"),
+    _annotation("Model `tagger:historic`", "excerpt.5000.txt", model="tagger:historic"),
+    _annotation("Model `local:default`", "excerpt.1000.txt", model="local:default"),
 )

@@ -22,6 +22,9 @@ from benchmarks.server import ScriptedServer
 from onomast.settings import Settings
 from onomast.store import Store
 
+# The caller's settings and keys stay out, and Python keeps its bytecode, as in an installed package.
+_ENVIRONMENT = {name: value for name, value in os.environ.items() if not re.match("ONOMAST|OPENAI|PYTHONDONT", name)}
+
 
 @dataclass
 class Timing:
@@ -83,8 +86,7 @@ class Bench:
         with tempfile.TemporaryDirectory() as home, ScriptedServer(REPLIES[feature.reply]) as model:
             Store(Settings(home=home, store=None)).close()  # users create it once, not on each run
             report = Path(home, "peak")
-            environment = {name: value for name, value in os.environ.items() if not re.match("ONOMAST|OPENAI", name)}
-            environment |= {
+            environment = _ENVIRONMENT | {
                 "PYTHONPATH": str(Path(__file__).parents[2]),
                 "NO_PROXY": "127.0.0.1",
                 "ONOMAST_HOME": home,
@@ -101,7 +103,7 @@ def start_up(*arguments: str) -> float:
     """The fastest of five runs of Python with these arguments."""
 
     def run() -> None:
-        _finish(Popen([sys.executable, *arguments], stdin=PIPE, stdout=PIPE, stderr=PIPE))
+        _finish(Popen([sys.executable, *arguments], env=_ENVIRONMENT, stdin=PIPE, stdout=PIPE, stderr=PIPE))
 
     return min(_timed(run, time.perf_counter, 1) for _ in range(5))
 

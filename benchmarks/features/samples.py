@@ -43,8 +43,7 @@ class Samples:
     def __init__(self, corpora: Path, folder: Path, size: str) -> None:
         self.folder = folder / size
         self._corpora, self._scale = corpora, SIZES[size]
-        dozen = {"warm": {0}, "small": {1}, "large": set(range(2, 12))}[size]
-        self._pages = [page for n, page in enumerate(_pages(corpora)) if n % 12 in dozen][: _PAGES * self._scale or 1]
+        self._share = {"warm": {0}, "small": {1}, "large": set(range(2, 12))}[size]  # of each dozen pages
 
     def make(self, name: str) -> int:
         """Writes the file or folder of that name unless it is there, and gives its size in bytes."""
@@ -57,30 +56,34 @@ class Samples:
         return sum(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path]))
 
     def _content(self, name: str) -> bytes:
-        whole = self._whole
         match name.split("."):
             case ["pages", "jsonl"]:
                 return _written(self._pages, "jsonl")
             case ["guesses", "jsonl"]:
                 return _written([stand_in.marked(page.document) for page in self._pages], "jsonl")
             case ["excerpt", length, "txt"]:
-                return "\n\n".join(page.text[: int(length) // _PAGES] for page in self._pages).encode()
+                return self._whole.text[: int(length) * self._scale or 200].encode()
             case ["reply", form, "txt"]:
-                return stand_in.pasted_reply(whole.text, form).encode()
+                return stand_in.pasted_reply(self._whole.text, form).encode()
             case ["register", "csv"]:
                 names = dict.fromkeys(
-                    (name.text, name.label) for name in whole.entities if name.label in ("PER", "LOC")
+                    (name.text, name.label) for name in self._whole.entities if name.label in ("PER", "LOC")
                 )
                 return b"".join(write_table(("id", "name", "type"), ((f"r{n}", *name) for n, name in enumerate(names))))
             case ["words", "csv"]:
-                return b"".join(write_table(("length", "name", "capital"), _word_rows(whole)))
+                return b"".join(write_table(("length", "name", "capital"), _word_rows(self._whole)))
             case ["one", "webanno"]:
-                return "\n".join(_webanno_lines(whole)).encode()
+                return "\n".join(_webanno_lines(self._whole)).encode()
             case ["one", format] if format in _XML:
                 return self._repeated(*_XML[format])
             case ["one", format]:
-                return _written([whole], format)
+                return _written([self._whole], format)
         raise ValueError(name)
+
+    @cached_property
+    def _pages(self) -> list[Result]:
+        pages = [page for number, page in enumerate(_pages(self._corpora)) if number % 12 in self._share]
+        return pages[: _PAGES * self._scale or 1]
 
     @cached_property
     def _whole(self) -> Result:

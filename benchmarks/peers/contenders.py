@@ -44,10 +44,10 @@ def _spacy_llm(task: str) -> list[dict[str, Any]]:
 
 
 _LANGEXTRACT = [
-    _langextract(6_000),
-    _langextract(1_000),
-    _langextract(3_000),
     _langextract(30_000),
+    _langextract(6_000),
+    _langextract(3_000),
+    _langextract(1_000),
     _langextract(6_000, tokenizer="unicode"),
     _langextract(6_000, line_breaks=True),
     _langextract(1_000, line_breaks=True),  # its defaults
