@@ -18,7 +18,9 @@ _SUFFIXES = (".conll", ".bio", ".iob", ".iob2")
 _USUAL_LABELS = {"PER", "LOC", "ORG", "MISC"}
 _BARE_LABEL = re.compile(r"[^\W\d_][\w.]+")
 _COLUMN_TITLES = re.compile(r"\s*(\w+\s+)?(tokens?|words?)\s.*\b(tags?|labels?|ner|ner_tags?)\s*", re.IGNORECASE)
+_ANY_TAG = re.compile(r"[ \t](?:O(?!\S)|[BIESLU][-_]\w)", re.IGNORECASE)
 _SAMPLE_LINES = 2000
+_SAMPLE_CHARACTERS = 200_000
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class _ConllTable(Table):
 
 
 def detect(source: Source) -> bool:
+    if not _ANY_TAG.search(source.text, 0, _SAMPLE_CHARACTERS):  # spares each plain page the slower tests
+        return False
     sample = _sample(source)
     layout = _layout(sample)
     tags = Counter(cells[layout.tag] for cells in sample if len(cells) == layout.width)
@@ -92,7 +96,7 @@ def _row(number: int, line: str) -> Row:
 
 
 def _sample(source: Source) -> list[list[str]]:
-    lines = islice(numbered_lines(source.text[:200_000]), _SAMPLE_LINES)
+    lines = islice(numbered_lines(source.text[:_SAMPLE_CHARACTERS]), _SAMPLE_LINES)
     return [_row(*line).cells for line in lines if line[1].strip() and not line[1].startswith(("#", _DOCUMENT_START))]
 
 

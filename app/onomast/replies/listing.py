@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 
 from onomast.document import Span, Unplaced
 from onomast.replies.reading import Reading
@@ -51,11 +52,11 @@ def with_marks(reply: str, labels: Collection[str], source: str) -> str:
         return reply
     known = "|".join(map(re.escape, labels))
     label = re.compile(rf"(?:^|[;|] *|, *(?={known}))((?:{known})|[A-Z]{{3,40}}):? +")
-    lines, own = reply.split("\n"), numbered_words(source)
+    lines, own = reply.split("\n"), cache(partial(numbered_words, source))
     for index, line in enumerate(lines):
         if (number := _NUMBER.match(line)) and " ".join(line.split()) not in source:
             before, *parts = label.split(line[number.end() :].rstrip("; \r"))
-            if parts and not before and (parts[0] in labels or (int(number[1]), parts[0]) not in own):
+            if parts and not before and (parts[0] in labels or (int(number[1]), parts[0]) not in own()):
                 names = [
                     render(name, [Span(0, len(name), kind)])
                     for kind, listed in zip(parts[::2], parts[1::2], strict=True)

@@ -108,7 +108,8 @@ def _end_mark(answer: str, labels: Collection[str], source: str) -> re.Match[str
     if not (end := END_LINE.search(answer)):
         return None
     words = _WORD.findall(parse(answer[max(end.start() - 100, 0) : end.end()], labels).text)[-3:]
-    is_copied = len(words) > 1 and " ".join(words) in " ".join(_WORD.findall(source))
+    may_be_copied = len(words) > 1 and all(word in source for word in words)
+    is_copied = may_be_copied and " ".join(words) in " ".join(_WORD.findall(source))
     remarks = sum(len(line) + 1 for line in answer.split("\n") if not line.lstrip()[:1].isdigit())
     return None if is_copied or ("<<" not in answer and remarks > _LONGEST_REMARK) else end
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from onomast.document import Entity, Span
 from onomast.labels import standard_label
@@ -33,7 +34,7 @@ class Tagged:
 
 def parse(tagged: str, labels: Collection[str] = ()) -> Tagged:
     """Nested and overlapping tags are kept. A tag outside `labels` counts if it is closed, and is text otherwise."""
-    known = {standard_label(label): label for label in labels} | {label: label for label in labels}
+    known = _by_spelling(*labels)
     marks = list(_MARK.finditer(tagged))
     names = [(mark["open"] or mark["close"] or "").upper() for mark in marks]
     names = [known.get(name) or known.get(standard_label(name), name) for name in names]
@@ -58,6 +59,11 @@ def parse(tagged: str, labels: Collection[str] = ()) -> Tagged:
             unclosed.append(Span(start, guess.end() if guess else start, names[index]))
             spans.append(unclosed[-1])
     return Tagged(text, tuple(span for span in spans if text[span.start : span.end].strip()), tuple(unclosed))
+
+
+@lru_cache(maxsize=64)
+def _by_spelling(*labels: str) -> dict[str, str]:
+    return {standard_label(label): label for label in labels} | {label: label for label in labels}
 
 
 def _pair(marks: list[re.Match[str]], names: list[str], labels: Collection[str]) -> dict[int, int]:

@@ -4,7 +4,7 @@ import re
 
 from onomast.text.offsets import MappedText
 
-_BREAK = r"(?:\r\n|[\n\r\v\f\x85\u2028\u2029])"
+_BREAK = r"[\n\r\v\f\x85\u2028\u2029](?:(?<=\r)\n)?"  # with the set in front, a search skips ahead quickly
 _BLANK = r"[^\S\n\r\v\f\x85\u2028\u2029]"
 LINE_BREAK = re.compile(_BREAK)
 _LETTER = r"[^\W\d_]"
