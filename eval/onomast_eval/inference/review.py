@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from onomast.document import Result, is_reviewed
 from onomast.errors import InputError
+from onomast.labels import standard_label
 from onomast.settings import explain
 from onomast_eval.inference.sampling import META_KEY, Frame, SampleRecord
 from onomast_eval.matching import NO_PREDICTION, match_documents
@@ -86,3 +87,7 @@ def _frame(results: Sequence[Result], carriers: Iterable[Result]) -> tuple[Frame
 def _review(result: Result) -> Mapping[str, object]:
     review = result.run.get("review")
     return review if isinstance(review, Mapping) else {}
+
+
+def _names(result: Result) -> frozenset[tuple[int, int, str]]:
+    return frozenset((entity.start, entity.end, standard_label(entity.label)) for entity in result.entities)
