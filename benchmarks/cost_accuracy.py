@@ -16,7 +16,7 @@ from onomast.corpus.cost import Tally, tally_all
 from onomast.document import total_usage
 from onomast.models.chat import HOSTED_CHUNK_SIZE, Limits, Reply, Request
 
-PROBES = 5
+PROBES = (0, 5, 10)
 Count = Callable[[list[dict[str, str]], str], tuple[int, int]]
 
 
@@ -75,7 +75,7 @@ def main() -> None:
                 reply = record["replies"][f"{form}_context"]
                 model.replies[messages[-1].content] = as_list(reply) if form == "list" else reply
             real = total_usage(result.run["usage"] for result in annotator.annotate_many(documents))
-            for probes in (0, PROBES):
+            for probes in PROBES:
                 tally_all([tally := Tally(annotator, probes)], documents)
                 estimate = tally.estimate(tokens_a_second=50)
                 errors = (

@@ -19,7 +19,7 @@ import chardet
 from onomast.errors import InputError, OnomastError, TooLargeError
 
 MAX_FILE_BYTES = 500_000_000
-BLOCK_BYTES = 4_000_000
+BLOCK_BYTES = 1_000_000
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 # What Cyrillic, Greek or damaged UTF-8 looks like when it is read as Windows-1252.
 _GARBLED = re.compile("[À-ÿ]{5}|Ã[¡-¿Ÿ]")

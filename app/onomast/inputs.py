@@ -27,9 +27,13 @@ _JSON_START = re.compile(rb"(?:(?:\xef\xbb\xbf)?[\s\[]*+\{[^\0]|(?:\xff\xfe|\xfe
 class InputFile:
     """`name` is the path below the folder that all inputs share, so equal file names stay apart."""
 
-    path: Path
+    place: Path | str  # a text takes a fifth of a Path's memory, which counts in a folder of 100,000 files
     name: str
     in_folder: bool = False
+
+    @property
+    def path(self) -> Path:
+        return Path(self.place)
 
     def open(self) -> Source:
         return self._rest_of_stdin(b"") if self.path == STDIN else Source.open(self.path, self.name)
@@ -77,7 +81,7 @@ def find_files(paths: Iterable[Path | str], output: Path | None = None) -> list[
             raise InputError(f"The folder {path} holds no files.")
         for file in found:
             name = (absolute[path] / file.relative_to(path)).relative_to(root).as_posix()
-            files.setdefault(name, InputFile(file, os.fsencode(name).decode(errors="replace"), is_folder))
+            files.setdefault(name, InputFile(str(file), os.fsencode(name).decode(errors="replace"), is_folder))
     return list(files.values())
 
 

@@ -146,6 +146,13 @@ def test_errors_are_read_as_vllm_writes_them(cli, server, pages, error):
     assert "2 requests" in cli("annotate", "pages.jsonl", *EXPORT).err
 
 
+def test_an_answer_may_be_the_bare_completion(cli, server, pages):
+    cli("annotate", pages(1), *EXPORT)
+    (line,) = answer_lines(Path("requests.jsonl").read_bytes())
+    cli("batch", "import", "-", stdin=as_file([line | {"response": line["response"]["body"]}]))
+    assert names(cli("annotate", "pages.jsonl", "--stored-only")) == [4]
+
+
 def test_a_cut_off_answer_file_gives_what_it_has(cli, server, pages):
     cli("annotate", pages(3), *EXPORT)
     answer_offline()

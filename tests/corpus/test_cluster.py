@@ -15,7 +15,8 @@ from onomast.settings import Settings
 from scripted import api_error, tag
 
 ALTO = """<alto xmlns="http://www.loc.gov/standards/alto/ns-v4#"><Layout><Page ID="p1" PHYSICAL_IMG_NR="7"><PrintSpace>
-<TextBlock ID="b"><TextLine ID="l"><String CONTENT="Kant" HPOS="1" VPOS="2" WIDTH="3" HEIGHT="4"/></TextLine></TextBlock>
+<TextBlock ID="b"><TextLine ID="l"><String CONTENT="Kant" HPOS="1" VPOS="2" WIDTH="3" HEIGHT="4"/></TextLine>
+</TextBlock>
 </PrintSpace></Page></Layout></alto>"""
 
 
@@ -86,8 +87,8 @@ def test_a_workers_error_is_one_message(cluster, model, pages, launch):
     model.script = lambda _: api_error(401, "bad key")
     process = launch("annotate", pages(1), "--engine", "ray", "-o", "out.jsonl")
     message = process.communicate(timeout=180)[1]
-    assert (process.returncode, len(message.splitlines())) == (1, 1), message
-    assert "refused the API key" in message
+    assert (process.returncode, "Traceback" in message) == (1, False), message
+    assert message.splitlines()[-1].startswith(f"Error: {model.url} refused the API key")
 
 
 @pytest.mark.parametrize(

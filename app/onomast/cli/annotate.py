@@ -1,3 +1,4 @@
+import gc
 from contextlib import ExitStack
 from functools import partial
 from typing import Annotated, Any, Literal
@@ -32,12 +33,13 @@ def command(
 ) -> None:
     """Find the names in texts."""
     from onomast.cli.batch_route import BatchRoute
-    from onomast.cli.delivery import Delivery, open_annotator
+    from onomast.cli.delivery import Delivery, open_annotator, profile_files
     from onomast.errors import InputError
     from onomast.models.budget import Prices
 
+    gc.set_threshold(50_000)  # collecting after each 700 objects takes a sixth of the time for a page
     with open_annotator(settings, examples, register) as annotator, ExitStack() as cluster:
-        kept = [*(register or ()), *(examples or annotator.profile.examples.files), annotator.settings.profile]
+        kept = [*(register or ()), *profile_files(settings, annotator, examples)]
         delivery = Delivery(inputs, to, output, annotator.format_options, *kept)
         route = BatchRoute.chosen(batch, export_requests, delivery.protected, [output])
         if (workers and engine != "ray") or (route and engine == "ray"):

@@ -39,6 +39,11 @@ def open_annotator(
     return Annotator(**keywords, examples=pool, register=register or ())
 
 
+def profile_files(settings: dict[str, Any], annotator: Annotator, examples: list[Path] | None) -> list[Path | str]:
+    """The profile and its examples are inputs too, which no output may replace."""
+    return [Settings.load(**settings).profile, *(examples or annotator.profile.examples.files)]
+
+
 class Delivery:
     """Reads the inputs, writes the results, and tells the user about whatever did not work."""
 
@@ -47,7 +52,7 @@ class Delivery:
     ) -> None:
         self.files = find_files(inputs, output)
         self._output, self._options = output, options
-        self.protected = [*(file.path for file in self.files), *protected]
+        self.protected = [*(file.place for file in self.files), *protected]
         self._to = get_writer(to).name if to else self._format_for(output)
         self._several = len(self.files) > 1 or any(file.in_folder for file in self.files)
         self._counts: Counter[str] = Counter()

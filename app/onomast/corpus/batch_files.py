@@ -79,7 +79,7 @@ def _entries(source: Source, answers: Answers) -> Iterator[tuple[str, str, bytes
         if not values.keys() & {"response", "error"}:
             raise source.fault(line, "this is not an answer. Give the batch's output, not its requests.")
         response = values["response"] if isinstance(values.get("response"), dict) else {}
-        body = response["body"] if isinstance(response.get("body"), dict) else {}
+        body = response["body"] if isinstance(response.get("body"), dict) else response  # as older vLLM has it
         reply = _reply(response.get("status_code") or 0, body, values.get("error"), answers)
         if reply.outcome == "failed":
             answers.failed[reply.detail] += 1

@@ -36,14 +36,17 @@ def connected() -> Iterator[None]:
 
     import ray
 
-    # Even without dashboard and statistics, Ray's API server asks three clouds' metadata services where it runs.
-    with patch("ray._private.node.Node.start_api_server"):
-        try:
+    try:
+        # Even without dashboard and statistics, Ray's API server asks three clouds' metadata services where it runs.
+        with patch("ray._private.node.Node.start_api_server"):
             ray.init(address or "local", include_dashboard=False, log_to_driver=False, logging_level=logging.ERROR)
-        except ConnectionError as error:
-            raise OnomastError(f"No Ray cluster answers at {address}. Start it, or unset RAY_ADDRESS.") from error
+    except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
+        raise OnomastError(f"Cannot reach Ray at {address or 'this machine'}; see RAY_ADDRESS. {error}") from error
     try:
         yield
+    except ray.exceptions.RayError as error:
+        cause = str(error).strip().rpartition("\n")[2]
+        raise OnomastError(f"Ray has given up: {cause} Run the command again to go on.") from error
     finally:
         ray.shutdown()
 

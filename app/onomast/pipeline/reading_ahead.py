@@ -6,9 +6,11 @@ from concurrent.futures import Future
 from itertools import dropwhile
 
 from onomast.document import Document, Result
+from onomast.models.chat import HOSTED_CHUNK_SIZE
 
+_REQUESTS_FOR_A_SLOT = 3
 _DOCUMENTS = 1_024
-_CHARACTERS = 4_000_000
+_CHARACTERS = 2_000_000
 # A document that keeps its file's markup takes many times the memory of its text.
 _DOCUMENTS_WITH_ORIGIN = 64
 
@@ -19,6 +21,7 @@ def in_order(
     """The results in the order of the documents, up to the first error."""
     ahead: deque[tuple[Future[Result], int]] = deque()
     characters = 0
+    most_characters = max(_REQUESTS_FOR_A_SLOT * concurrency * HOSTED_CHUNK_SIZE, _CHARACTERS)
     has_failed = False
 
     def stop_after_an_error(ended: Future[Result]) -> None:
@@ -36,8 +39,8 @@ def in_order(
             ahead.append((submit(document), len(document.text)))
             ahead[-1][0].add_done_callback(stop_after_an_error)
             characters += len(document.text)
-            most = max(3 * concurrency, _DOCUMENTS_WITH_ORIGIN if document.origin else _DOCUMENTS)
-            while len(ahead) > 1 and (ahead[0][0].done() or len(ahead) >= most or characters > _CHARACTERS):
+            most = max(_REQUESTS_FOR_A_SLOT * concurrency, _DOCUMENTS_WITH_ORIGIN if document.origin else _DOCUMENTS)
+            while len(ahead) > 1 and (ahead[0][0].done() or len(ahead) >= most or characters > most_characters):
                 yield ahead[0][0].result()
                 characters -= ahead.popleft()[1]
         while ahead:
