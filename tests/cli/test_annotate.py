@@ -74,6 +74,13 @@ def test_an_id_cannot_lead_out_of_the_output_folder(cli):
     assert sorted(path.name for path in Path("out").iterdir()) == ["root.xml", "up.xml"]
 
 
+@pytest.mark.parametrize("command", [["annotate"], ["prompt"], ["align", "letter.txt"]])
+def test_the_profile_is_never_overwritten(cli, command):
+    Path("mine.toml").write_text('context = "Letters"')
+    run = cli(*command, "letter.txt", "--profile", "mine.toml", "-o", "mine.toml")
+    assert (run.status, Path("mine.toml").read_text()) == (2, 'context = "Letters"')
+
+
 @pytest.mark.parametrize("output", ["letter.txt", "link.txt", "."])
 def test_an_input_is_never_overwritten(cli, output):
     before = Path("letter.txt").read_bytes()

@@ -20,12 +20,13 @@ def command(
     settings: dict[str, Any],
 ) -> None:
     """Place the names of a reply that you pasted from a chat. No model is called."""
-    from onomast.cli.delivery import Delivery, open_annotator
+    from onomast.cli.delivery import Delivery, open_annotator, profile_files
     from onomast.errors import InputError
     from onomast.inputs import InputFile
 
     with open_annotator(settings | {"shots": 0}, None, register) as annotator:
-        delivery = Delivery([source], to, output, annotator.format_options, *replies, *(register or ()))
+        kept = [*replies, *(register or ()), *profile_files(settings, annotator, None)]
+        delivery = Delivery([source], to, output, annotator.format_options, *kept)
         documents = [result.document for result in delivery.read(source_format, to_annotate=True)]
         if len(documents) != 1:
             raise InputError(f"{source} holds {len(documents)} documents, and a reply belongs to one.")

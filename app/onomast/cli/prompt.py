@@ -20,7 +20,7 @@ def command(
     settings: dict[str, Any],
 ) -> None:
     """Show the prompt, to read or to paste into any chat. No model is called."""
-    from onomast.cli.delivery import open_annotator
+    from onomast.cli.delivery import open_annotator, profile_files
     from onomast.inputs import find_files, read_files
     from onomast.outputs import write_output
 
@@ -41,7 +41,8 @@ def command(
             texts.append(f"===== Part {number} of {len(parts)}: {name} =====\n")
         texts.append("\n\n-----\n\n".join(message.content for message in messages) + "\n")
     on_screen = output is None and sys.stdout.isatty()
-    write_output((f"{printable(text) if on_screen else text}\n".encode() for text in texts), output, inputs)
+    kept = [*inputs, *profile_files(settings, annotator, examples)]
+    write_output((f"{printable(text) if on_screen else text}\n".encode() for text in texts), output, kept)
     if not parts:
         say("There is no text, and so no prompt.")
     elif to == "text":
