@@ -41,7 +41,10 @@ def test_any_utf8_is_read_as_utf8(text):
     assert Source("a.txt", text.encode()).text == text
 
 
-@pytest.mark.parametrize("data", ["Пушкин приехал в Москву".encode("cp1251"), "Köln ".encode() + b"\xe4 und Ulm"])
+@pytest.mark.parametrize(
+    "data",
+    ["Пушкин приехал в Москву".encode("cp1251"), "Grüße".encode("mac_roman"), "Köln ".encode() + b"\xe4 und Ulm"],
+)
 def test_another_encoding_is_refused_and_not_garbled(data):
     with pytest.raises(InputError, match="UTF-8"):
         assert Source("a.txt", data).text

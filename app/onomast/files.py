@@ -21,8 +21,8 @@ from onomast.errors import InputError, OnomastError, TooLargeError
 MAX_FILE_BYTES = 500_000_000
 BLOCK_BYTES = 1_000_000
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-# What Cyrillic, Greek or damaged UTF-8 looks like when it is read as Windows-1252.
-_GARBLED = re.compile("[À-ÿ]{5}|Ã[¡-¿Ÿ]")
+# What Cyrillic, Greek, Mac Roman or damaged UTF-8 looks like when it is read as Windows-1252.
+_GARBLED = re.compile("[À-ÿ]{5}|Ã[¡-¿Ÿ]|[a-z][ŠŽŸ]")
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def too_large(name: str) -> TooLargeError:
 
 def write_atomically(path: Path, chunks: Iterable[bytes]) -> None:
     try:
-        if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/stdout, must not be replaced
+        if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/null, must not be replaced
             with path.open("wb") as device:
                 return device.writelines(chunks)
         path = path.resolve()

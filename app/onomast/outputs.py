@@ -12,6 +12,7 @@ from onomast.files import write_atomically
 from onomast.formats import FormatOptions, get_writer
 
 _KNOWN_SUFFIX = re.compile(r"(\.inline)?\.(txt|text|md|xml|tei|alto|hocr|html?|xmi|tsv|conll|bio|jsonl?)$", re.I)
+_STANDARD_OUTPUT = ("-", "/dev/stdout")
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"\\|?*]')
 
 
@@ -47,7 +48,7 @@ class FileNames:
 
 
 def write_output(chunks: Iterable[bytes], output: Path | None, inputs: Iterable[Path | str] = ()) -> None:
-    if output is None or str(output) == "-":
+    if output is None or str(output) in _STANDARD_OUTPUT:
         for chunk in chunks:
             sys.stdout.buffer.write(chunk)
             sys.stdout.buffer.flush()
@@ -78,7 +79,7 @@ def write_results(
         results = iter(results)
         first = list(islice(results, 2))
         results, several = chain(first, results), len(first) > 1
-    if output is None or str(output) == "-":
+    if output is None or str(output) in _STANDARD_OUTPUT:
         if several and chosen.media_type != "text/plain":
             raise InputError(f"{chosen.name} takes one file for each document. Name a folder with -o.")
         texts = (

@@ -53,7 +53,13 @@ def test_a_request_cannot_name_models_or_files_of_its_own(client, server, choice
 
 
 @pytest.mark.parametrize(
-    ("body", "message"), [(b"{", "JSON"), (b"{}", "text"), (b'{"text": "\\ud800"}', "surrogate|unicode")]
+    ("body", "message"),
+    [
+        (b"{", "JSON"),
+        (b"{}", "text"),
+        (b'{"text": "", "meta": {"a": [NaN]}}', "meta"),
+        (b'{"text": "\\ud800"}', "surrogate|unicode"),
+    ],
 )
 def test_a_bad_body_names_its_fault(client, body, message):
     response = client.post("/v1/annotate", content=body, headers={"Content-Type": "application/json"})

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from onomast.annotator import Annotator
 from onomast.api.limits import check_length, while_connected
@@ -36,11 +36,13 @@ _EXAMPLES = Body(
 
 
 class Source(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     text: str
     id: str = Field("text", max_length=1000)
-    meta: dict[str, Any] = Field({}, description="Comes back unchanged. The model sees `date`, `language` and `title`.")
+    meta: dict[str, JsonValue] = Field(
+        {}, description="Comes back unchanged. The model sees `date`, `language` and `title`."
+    )
     profile: str | dict[str, Any] | None = Field(
         None, description="A name from `/v1/profiles`, or a profile's content."
     )
