@@ -2,7 +2,6 @@
 
 import gc
 import importlib
-import importlib.util
 import os
 import sys
 
@@ -19,11 +18,15 @@ _MODULES = {"eval": "evaluate"}
 
 
 def build_app(only: str | None = None) -> typer.Typer:
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"max_content_width": 110, "help_option_names": ["-h", "--help"]},
+    )
     app.callback()(_root)
     for name in [only] if only and only in _COMMANDS else _COMMANDS:
-        if not importlib.util.find_spec(f"{__name__}.{_MODULES.get(name, name)}"):
-            continue
         command = importlib.import_module(f"{__name__}.{_MODULES.get(name, name)}").command
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
