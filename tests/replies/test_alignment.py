@@ -171,6 +171,11 @@ def test_a_list_out_of_order_still_finds_whole_words(align):
     assert offsets(result) == [("LOC", 18, 21), ("PER", 25, 29)]
 
 
+def test_a_listed_name_keeps_its_own_closing_quote(align):
+    result = align('Der Verein „Hansa" kauft die "Ida" in Ulm.', '1 ORG Verein „Hansa"; ORG "Ida"; LOC Ulm**\nEND')
+    assert found(result) == [("ORG", 'Verein „Hansa"'), ("ORG", "Ida"), ("LOC", "Ulm")]
+
+
 def test_a_name_may_be_digits_and_punctuation(align):
     assert found(align("Das 4. rückte vor.", "Das <<ORG 4. /ORG>> rückte vor.")) == [("ORG", "4.")]
 

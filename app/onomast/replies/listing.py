@@ -60,11 +60,18 @@ def with_marks(reply: str, labels: Collection[str], source: str) -> str:
                 names = [
                     render(name, [Span(0, len(name), kind)])
                     for kind, listed in zip(parts[::2], parts[1::2], strict=True)
-                    for name in _names_in(listed.strip(_DECORATION), source)
+                    for name in _names_in(_undecorated(listed, source), source)
                 ]
                 is_last = index == len(lines) - 1  # with no end mark after it, a name may be only half written
                 lines[index] = " ".join([number[1], *names[: len(names) - is_last]])
     return "\n".join(lines)
+
+
+def _undecorated(listed: str, source: str) -> str:
+    """A name without the Markdown or quotes around it. A mark at one end only may be its own: `Verein „Hansa"`."""
+    name = listed.strip("| ")
+    bare = name.strip(_DECORATION)
+    return name if name != bare and name[0] != name[-1] and name in source else bare
 
 
 def _names_in(listed: str, source: str) -> list[str]:
