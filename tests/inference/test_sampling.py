@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from onomast.corpus.review import Change, Review, Standing
+from onomast.corpus.review.verdicts import Change, Review, Standing
 from onomast.document import Document, Result
 from onomast.inputs import read_all
 from onomast.outputs import write_results

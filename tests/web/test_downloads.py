@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onomast.corpus.review import Name
-from onomast.corpus.review_tei import corrected_tei
+from onomast.corpus.review.tei import corrected_tei
+from onomast.corpus.review.verdicts import Name
 from onomast.files import Source
 from onomast.formats import read
 from onomast.formats.tei.elements import NameElements

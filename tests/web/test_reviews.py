@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from onomast.corpus import review_store
+from onomast.corpus.review import store
 from onomast.errors import ModelError
 from onomast.models.chat import Reply
 from scripted import tag
@@ -173,8 +173,8 @@ def test_deleting_a_file_takes_its_documents(bench):
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(bench, monkeypatch, name, content, status, words):
-    monkeypatch.setattr(review_store, "MAX_DOCUMENTS", 2)
-    monkeypatch.setattr(review_store, "MAX_CHARACTERS", 100)
+    monkeypatch.setattr(store, "MAX_DOCUMENTS", 2)
+    monkeypatch.setattr(store, "MAX_CHARACTERS", 100)
     response = bench.http.post("/v1/workbench/files", files={"file": (name, content)})
     assert (response.status_code, words in response.json()["detail"]) == (status, True)
     assert bench.http.get("/v1/workbench/files").json() == []

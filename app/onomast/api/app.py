@@ -11,15 +11,15 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi_offline import FastAPIOffline
 
-from onomast.api import catalogue, jobs, texts, uploads, workbench, workbench_aids, workbench_runs
+from onomast.api import catalogue, jobs, texts, uploads, workbench
 from onomast.api.access import Access, caller
 from onomast.api.inception import add_recommender
 from onomast.api.job_runner import JobRunner
 from onomast.api.limits import RETRY_SOON, RequestLimits
 from onomast.api.monitoring import Observed
 from onomast.api.service import Service
-from onomast.corpus.review import ConflictError
-from onomast.corpus.review_store import NotFoundError
+from onomast.corpus.review.store import NotFoundError
+from onomast.corpus.review.verdicts import ConflictError
 from onomast.errors import BusyError, InputError, ModelError, OnomastError, TooLargeError
 from onomast.settings import explain
 from onomast.web import add_page
@@ -62,8 +62,8 @@ def create_app(service: Service | None = None, inception: bool = False) -> FastA
     app.add_middleware(RequestLimits)
     app.add_middleware(Access, keys=configured.keys)
     app.add_middleware(Observed, metrics=configured.metrics)
-    for routes in (texts, uploads, jobs, workbench, workbench_runs, workbench_aids, catalogue):
-        app.include_router(routes.router, prefix="/v1", dependencies=[Depends(caller)])
+    for router in (texts.router, uploads.router, jobs.router, *workbench.ROUTERS, catalogue.router):
+        app.include_router(router, prefix="/v1", dependencies=[Depends(caller)])
     app.include_router(catalogue.open_router)
     add_page(app)
     if inception:

@@ -60,13 +60,13 @@ class Service:
             return annotator
         return annotator.using(self.profile(profile) if profile else None, context or None, reply, register)
 
-    def profile(self, given: str | Mapping[str, Any]) -> Profile:
+    def profile(self, given: str | Mapping[str, Any] | None) -> Profile:
+        if given is None:
+            return self.default.profile
         if isinstance(given, str):
-            if given not in self.profiles:
-                raise InputError(f"This server does not offer that profile. Choose one of: {', '.join(self.profiles)}.")
-            return self.profiles[given]
+            return self._offered(given)
         changes = {"name": "custom", "description": "", **given}
-        base = self.profile(str(changes.pop("based_on", "default")))
+        base = self._offered(str(changes.pop("based_on", "default")))
         profile = base.changed(changes)
         if profile.examples.files not in ((), base.examples.files):
             raise InputError("A request cannot name example files. Base its profile on one of the server's instead.")
@@ -99,6 +99,11 @@ class Service:
         for annotator in self.annotators.values():
             annotator.close()
         self.store.close()
+
+    def _offered(self, name: str) -> Profile:
+        if name not in self.profiles:
+            raise InputError(f"This server does not offer that profile. Choose one of: {', '.join(self.profiles)}.")
+        return self.profiles[name]
 
 
 async def _service(request: Request) -> Service:

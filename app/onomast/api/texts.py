@@ -1,6 +1,6 @@
 """Routes that take a text as JSON."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Body, Request
 from fastapi.concurrency import run_in_threadpool
@@ -75,6 +75,10 @@ class Part(BaseModel):
 class Prompt(BaseModel):
     parts: list[Part] = Field(description="A long text has several.")
 
+    @classmethod
+    def of(cls, annotator: Annotator, document: Document) -> Self:
+        return cls(parts=[Part(messages=messages) for messages in annotator.prompts(document)])
+
 
 class Draft(BaseModel):
     context: str
@@ -90,8 +94,7 @@ async def annotate(body: Annotated[TextRequest, _EXAMPLES], service: Configured,
 
 @router.post("/prompt", summary="Show the prompt, without calling a model")
 def prompt(body: Annotated[TextRequest, _EXAMPLES], service: Configured) -> Prompt:
-    parts = body.annotator(service, body.reply).prompts(body.document())
-    return Prompt(parts=[Part(messages=messages) for messages in parts])
+    return Prompt.of(body.annotator(service, body.reply), body.document())
 
 
 @router.post("/align", response_model=Record, summary="Place the names of a reply from any chat")

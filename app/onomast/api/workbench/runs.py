@@ -11,10 +11,10 @@ from pydantic import Field
 
 from onomast.annotator import Annotator
 from onomast.api.service import Configured, Service
-from onomast.api.texts import Draft, Part, Prompt
-from onomast.api.workbench import Body, Id, OwnReviews, ProfileChoice, Saved, saved
-from onomast.corpus.review_runs import run
-from onomast.corpus.review_store import Reviews
+from onomast.api.texts import Draft, Prompt
+from onomast.api.workbench.common import Body, Id, OwnReviews, ProfileChoice, Saved, saved
+from onomast.corpus.review.runs import run
+from onomast.corpus.review.store import Reviews
 from onomast.errors import InputError, OnomastError
 from onomast.prompting.examples import ExamplePool
 
@@ -72,8 +72,7 @@ def find_names(document_id: Id, body: Choice, service: Configured, reviews: OwnR
 
 @router.post("/prompt", summary="Show the prompt, without calling a model")
 def prompt(document_id: Id, body: Choice, service: Configured, reviews: OwnReviews) -> Prompt:
-    parts = body.annotator(service, reviews, document_id).prompts(reviews.document(document_id))
-    return Prompt(parts=[Part(messages=messages) for messages in parts])
+    return Prompt.of(body.annotator(service, reviews, document_id), reviews.document(document_id))
 
 
 @router.post("/reply", summary="Take the names from a chat's reply, as from a run")

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from onomast.corpus.review_store import Reviewed
-from onomast.corpus.review_tei import corrected_tei
+from onomast.corpus.review.store import Reviewed
+from onomast.corpus.review.tei import corrected_tei
 from onomast.document import Entity, Result
 from onomast.files import Source
 from onomast.formats import Format, FormatOptions, read

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
 
-from onomast.corpus import review_tags as tags
-from onomast.corpus.review import Key, Name, Overlaps
+from onomast.corpus.review import tags
+from onomast.corpus.review.verdicts import Key, Name, Overlaps
 from onomast.document import Result
 from onomast.formats.tei import vocabulary
 from onomast.formats.tei.elements import PARTS, NameElements

@@ -8,7 +8,7 @@ from fastapi import APIRouter, FastAPI, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel
 
-from onomast.api.inception_cas import Layer, Suggestions
+from onomast.api.inception.cas import Layer, Suggestions
 from onomast.api.limits import MAX_TEXT_CHARACTERS
 from onomast.api.service import Configured, Service
 from onomast.document import Document, Result

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from onomast.annotator import OnPiece
-from onomast.corpus.review import Progress
-from onomast.corpus.review_store import Reviews
+from onomast.corpus.review.store import Reviews
+from onomast.corpus.review.verdicts import Progress
 from onomast.document import Result, Unprocessed, total_usage
 
 NOT_REACHED = "the run has not come this far"

@@ -9,8 +9,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Select, delete, insert, select, update
 
-from onomast.corpus.review import Name, Progress, Review
-from onomast.corpus.review_tei import machine_marked
+from onomast.corpus.review.tei import machine_marked
+from onomast.corpus.review.verdicts import Name, Progress, Review
 from onomast.document import Document, Result, Unplaced, Unprocessed
 from onomast.errors import InputError, OnomastError, TooLargeError
 from onomast.files import Source

@@ -5,37 +5,22 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, File, Path, UploadFile
+from fastapi import APIRouter, File, UploadFile
 from fastapi.responses import Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
-from onomast.api.access import Owner
 from onomast.api.service import Configured, Service
 from onomast.api.uploads import FORMATS, profile_of, results_file, source_of
-from onomast.corpus.review import Change, Name, Progress, Review, Standing
-from onomast.corpus.review_export import Difference, Export
-from onomast.corpus.review_store import ListedFile, Reviews, review_record
+from onomast.api.workbench.common import ID_PATTERN, Body, Id, OwnReviews, ProfileChoice, Saved, saved
+from onomast.corpus.review.export import Difference, Export
+from onomast.corpus.review.store import ListedFile, Reviews, review_record
+from onomast.corpus.review.verdicts import Change, Name, Standing
 from onomast.document import Unplaced, Unprocessed
 from onomast.formats import FormatOptions, get_writer
 
 router = APIRouter(prefix="/workbench", tags=["Workbench"])
 
-_ID = "^[0-9a-f]{32}$"
 _DIFFERENCES_SHOWN = 200
-
-Id = Annotated[str, Path(pattern=_ID)]
-ProfileChoice = Annotated[str | dict[str, Any] | None, Field(description="As for `/v1/annotate`.")]
-
-
-async def _reviews(service: Configured, owner: Owner) -> Reviews:
-    return Reviews(service.store, owner)
-
-
-OwnReviews = Annotated[Reviews, Depends(_reviews)]
-
-
-class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid")
 
 
 class NewFile(BaseModel):
@@ -73,13 +58,8 @@ class Correction(Body):
     finished: bool | None = Field(None, description="Whether the reviewer has read the whole text.")
 
 
-class Saved(BaseModel):
-    version: int
-    progress: Progress
-
-
 class Download(Body):
-    documents: list[Annotated[str, Field(pattern=_ID)]] = Field(min_length=1)
+    documents: list[Annotated[str, Field(pattern=ID_PATTERN)]] = Field(min_length=1)
     to: str = Field("jsonl", description=FORMATS)
     profile: ProfileChoice = None
 
@@ -141,12 +121,8 @@ def check_download(body: Download, service: Configured, reviews: OwnReviews) -> 
     return _answer({"count": len(differences), "first": list(map(asdict, differences[:_DIFFERENCES_SHOWN]))})
 
 
-def saved(review: Review) -> Saved:
-    return Saved(version=review.version, progress=review.progress)
-
-
 def _options(service: Service, profile: str | dict[str, Any] | None) -> FormatOptions:
-    return FormatOptions((service.profile(profile) if profile else service.default.profile).tei)
+    return FormatOptions(service.profile(profile or None).tei)
 
 
 def _answer(content: object) -> Response:
