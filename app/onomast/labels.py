@@ -5,6 +5,7 @@ _STANDARD = {
     "LOC": ("loc", "location", "place", "placename", "gpe", "ort"),
     "ORG": ("org", "organisation", "organization", "orgname"),
 }
+USUAL_LABELS = tuple(_STANDARD)
 _BY_ALIAS = {alias: label for label, aliases in _STANDARD.items() for alias in aliases}
 
 

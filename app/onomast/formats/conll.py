@@ -10,12 +10,13 @@ from onomast.document import Document, Result
 from onomast.files import Source
 from onomast.formats import iob, tokens
 from onomast.formats.base import Format, FormatOptions
-from onomast.formats.table import Range, Row, Table, encode_lines, numbered_lines, spellings, tags_in
-from onomast.labels import standard_label
+from onomast.formats.table import Row, Table, encode_lines, numbered_lines, spellings, tags_in
+from onomast.labels import USUAL_LABELS, standard_label
+from onomast.text.chunks import Range
 
 _DOCUMENT_START = "-DOCSTART-"
 _SUFFIXES = (".conll", ".bio", ".iob", ".iob2")
-_USUAL_LABELS = {"PER", "LOC", "ORG", "MISC"}
+_CONLL_LABELS = {*USUAL_LABELS, "MISC"}
 _BARE_LABEL = re.compile(r"[^\W\d_][\w.]+")
 _COLUMN_TITLES = re.compile(r"\s*(\w+\s+)?(tokens?|words?)\s.*\b(tags?|labels?|ner|ner_tags?)\s*", re.IGNORECASE)
 _ANY_TAG = re.compile(r"[ \t](?:O(?!\S)|[BIESLU][-_]\w)", re.IGNORECASE)
@@ -48,7 +49,7 @@ def detect(source: Source) -> bool:
     if source.name.lower().endswith(_SUFFIXES) and (outside or prefixed):
         return True
     # Lists and tables may well end their lines in "O" or "S-Bahn", so there must be a second sign.
-    usual = {tag for tag in tags if standard_label(prefixed.get(tag, tag)) in _USUAL_LABELS}
+    usual = {tag for tag in tags if standard_label(prefixed.get(tag, tag)) in _CONLL_LABELS}
     tagged = outside + sum(tags[tag] for tag in {*prefixed, *usual})
     if usual & prefixed.keys() or (outside and any(tag.startswith(("B-", "I-")) for tag in prefixed)):
         return tagged > len(sample) / 2

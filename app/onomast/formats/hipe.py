@@ -11,7 +11,8 @@ from onomast.document import Document, Result, Unprocessed, in_text_order
 from onomast.files import Source
 from onomast.formats import iob, tokens
 from onomast.formats.base import Format, FormatOptions
-from onomast.formats.table import Range, Row, Table, encode_lines, numbered_lines, spellings, tags_in
+from onomast.formats.table import Row, Table, encode_lines, numbered_lines, spellings, tags_in
+from onomast.text.chunks import Range
 
 _OUTER, _NESTED, _LINK = "NE-COARSE-LIT", "NE-NESTED", "NEL-LIT"
 _COLUMNS = (

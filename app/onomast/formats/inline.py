@@ -8,7 +8,7 @@ from onomast.document import Document, Result
 from onomast.errors import InputError
 from onomast.files import Source
 from onomast.formats.base import Format, FormatOptions
-from onomast.labels import standard_label
+from onomast.labels import USUAL_LABELS, standard_label
 from onomast.replies.tags import parse, render
 from onomast.text.prepare import LINE_BREAK
 
@@ -22,7 +22,7 @@ def _detect(source: Source) -> bool:
 def _read(source: Source, options: FormatOptions) -> Iterator[Result]:
     tagged = parse(source.text)
     # What is left over of a mark with a known label is a slip, and would shift or lose a name of the gold.
-    labels = "|".join(map(re.escape, {"PER", "LOC", "ORG", *(span.label for span in tagged.spans)}))
+    labels = "|".join(map(re.escape, {*USUAL_LABELS, *(span.label for span in tagged.spans)}))
     if slip := re.search(rf"<<(?:{labels})\s|/(?:{labels})>>", tagged.text):
         line = len(LINE_BREAK.findall(tagged.text, 0, slip.start())) + 1
         raise source.fault(line, f"the mark '{slip[0].strip()}' has no partner. Write names as <<PER name /PER>>.")

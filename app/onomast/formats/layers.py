@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from onomast.document import Document, Entity, in_text_order
-from onomast.labels import standard_label
+from onomast.labels import USUAL_LABELS, standard_label
 
 _log = logging.getLogger(__name__)
 
@@ -17,7 +17,6 @@ _BUILT_IN = ("uima.", "de.tudarmstadt.ukp.", "org.dkpro.")
 _NAME_LAYER = re.compile(r"(?i:entit)|NER|^Ner?$|^NE$")
 _LABEL_FEATURES = ("value", "label", "type", "category", "class", "tag")
 _REF_FEATURES = ("identifier", "wikidata_id", "entity_id", "ref")
-_USUAL_LABELS = {"PER", "LOC", "ORG"}
 _UNLABELLED = "UNLABELLED"
 
 
@@ -55,18 +54,18 @@ def _holds_names(layer: str, marks: list[Mark]) -> bool:
     return bool(
         layer.startswith(_NER_PACKAGE)
         or _NAME_LAYER.search(_short(layer))
-        or standard_label(_short(layer)) in _USUAL_LABELS
+        or standard_label(_short(layer)) in USUAL_LABELS
         or _feature_with_usual_labels(marks)
     )
 
 
 def _feature_with_usual_labels(marks: list[Mark]) -> str | None:
     features = (item for mark in marks for item in mark.features.items())
-    return next((feature for feature, value in features if standard_label(value) in _USUAL_LABELS), None)
+    return next((feature for feature, value in features if standard_label(value) in USUAL_LABELS), None)
 
 
 def _label_feature(layer: str, marks: list[Mark]) -> str | None:
-    if standard_label(_short(layer)) in _USUAL_LABELS:
+    if standard_label(_short(layer)) in USUAL_LABELS:
         return None
     features = {feature.lower(): feature for mark in marks for feature in mark.features}
     others = [feature for key, feature in features.items() if key not in _REF_FEATURES]

@@ -1,13 +1,12 @@
 """Recognised text with its place on the page: what PAGE, ALTO and hOCR have in common."""
 
 import math
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from operator import attrgetter
 from typing import Generic, NamedTuple, TypeVar
 
 from onomast.document import Box, Result
 from onomast.errors import InputError
+from onomast.text.chunks import overlapped
 
 Item = TypeVar("Item")
 SomeLayout = TypeVar("SomeLayout", bound="Layout")
@@ -26,8 +25,7 @@ class Stretch(NamedTuple, Generic[Item]):
 
 
 def overlapping(stretches: Sequence[Stretch[Item]], start: int, end: int) -> Sequence[Stretch[Item]]:
-    first = bisect_right(stretches, start, key=attrgetter("end"))
-    return stretches[first : bisect_left(stretches, end, first, key=attrgetter("start"))]
+    return stretches[slice(*overlapped(stretches, start, end))]
 
 
 class Layout:

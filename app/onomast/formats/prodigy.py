@@ -17,9 +17,10 @@ from onomast.files import Source
 from onomast.formats import tokens
 from onomast.formats.base import Format, FormatOptions
 from onomast.formats.jsonl import objects
-from onomast.formats.table import Range, encode_lines
+from onomast.formats.table import encode_lines
 from onomast.labels import standard_label
 from onomast.settings import explain
+from onomast.text.chunks import Range
 
 _log = logging.getLogger(__name__)
 

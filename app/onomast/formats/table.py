@@ -8,8 +8,7 @@ from onomast.document import Box, Document, Entity, Result
 from onomast.files import Source
 from onomast.formats import iob
 from onomast.labels import standard_label
-
-Range = tuple[int, int]
+from onomast.text.chunks import Range
 
 _LINE = re.compile(r"(?!\Z)([^\r\n]*)(?:\r\n?|\n)?")
 

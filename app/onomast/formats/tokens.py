@@ -6,10 +6,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from operator import itemgetter
 
 from onomast.document import Entity, Result, Unprocessed, in_text_order
-from onomast.formats.table import Range, Table
+from onomast.formats.table import Table
+from onomast.text.chunks import Range, overlapped
 
 _log = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ def sentences(text: str, tokens: Sequence[Range], names: Sequence[Placed]) -> li
 
 
 def on_tokens(result: Result, tokens: Sequence[Range]) -> list[Placed]:
-    return [Placed(*_under(tokens, entity.start, entity.end), entity) for entity in in_text_order(result.entities)]
+    return [Placed(*overlapped(tokens, entity.start, entity.end), entity) for entity in in_text_order(result.entities)]
 
 
 def place(result: Result, tokens: Sequence[Range]) -> list[Placed]:
@@ -78,7 +78,7 @@ def place(result: Result, tokens: Sequence[Range]) -> list[Placed]:
 
 def touched(tokens: Sequence[Range], passages: Sequence[Unprocessed]) -> set[int]:
     """The numbers of the tokens that reach into any of the passages."""
-    return {index for passage in passages for index in range(*_under(tokens, passage.start, passage.end))}
+    return {index for passage in passages for index in range(*overlapped(tokens, passage.start, passage.end))}
 
 
 def stack(result: Result, names: Sequence[Placed], depth: int) -> list[list[Placed]]:
@@ -93,7 +93,7 @@ def stack(result: Result, names: Sequence[Placed], depth: int) -> list[list[Plac
 
 def report_unprocessed(result: Result, format_name: str) -> None:
     if result.unprocessed:
-        missed = sum(passage.end - passage.start for passage in result.unprocessed)
+        missed = result.unprocessed_characters
         _log.warning("%r: %s cannot show that %d characters were not searched.", result.id, format_name, missed)
 
 
@@ -101,7 +101,3 @@ def report(result: Result, fate: str, names: Sequence[Placed]) -> None:
     if names:
         examples = ", ".join(repr(name.entity.text[:40]) for name in names[:3])
         _log.warning("%r: %d of the names %s, such as %s.", result.id, len(names), fate, examples)
-
-
-def _under(tokens: Sequence[Range], start: int, end: int) -> Range:
-    return bisect_right(tokens, start, key=itemgetter(1)), bisect_left(tokens, end, key=itemgetter(0))

@@ -11,7 +11,8 @@ from onomast.document import Document, Result
 from onomast.files import Source
 from onomast.formats import layers
 from onomast.formats.base import Format, FormatOptions
-from onomast.formats.table import Range, numbered_lines
+from onomast.formats.table import numbered_lines
+from onomast.text.chunks import Range
 from onomast.text.utf16 import Utf16
 
 _log = logging.getLogger(__name__)

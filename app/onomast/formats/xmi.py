@@ -17,7 +17,7 @@ from onomast.formats import layers, tokens
 from onomast.formats.base import Format, FormatOptions
 from onomast.formats.xml.encoding import root_tag
 from onomast.formats.xml.parsing import parse_tree
-from onomast.formats.xml.splicing import escape_value, format_attributes
+from onomast.formats.xml.splicing import NOT_IN_XML, escape_value, format_attributes
 from onomast.text.utf16 import Utf16
 
 _log = logging.getLogger(__name__)
@@ -34,7 +34,6 @@ _OPENING = f"""<?xml version="1.0" encoding="UTF-8"?>
     xmlns:ner="{_DKPRO}/ner/type.ecore" xmi:version="2.0">
   <cas:NULL xmi:id="0"/>
 """
-_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def detect(source: Source) -> bool:
@@ -65,7 +64,7 @@ def write(results: Iterable[Result], options: FormatOptions) -> Iterator[bytes]:
     """dkpro-cassis writes the same in twenty times the time, and the tests load the output with it."""
     for result in results:
         tokens.report_unprocessed(result, "XMI")
-        text, replaced = _NOT_IN_XML.subn(" ", result.text)
+        text, replaced = NOT_IN_XML.subn(" ", result.text)
         if replaced:
             _log.warning("%r: XML cannot hold %d control characters; each became a space.", result.id, replaced)
         units = Utf16(text).to_units

@@ -12,7 +12,7 @@ from onomast.linking.register import Entry, join
 from onomast.linking.spelling import fold, tidy
 from onomast.sheets import read_sheet
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 # Headings without case, accents, spaces and punctuation. Where several columns match, the earlier pattern wins.
 _HEADINGS = {
@@ -73,7 +73,7 @@ def read_entries(source: Source) -> Iterator[Entry]:
         if len("".join(row)) == 1:
             continue  # a letter of the alphabet, as a heading
         if not any(row[1:]):
-            logger.warning("%s, line %d: %r is left out, as it is not a whole entry.", source.name, line, row[0][:80])
+            _log.warning("%s, line %d: %r is left out, as it is not a whole entry.", source.name, line, row[0][:80])
             continue
         cells = {role: tidy(row[at]) for role, at in columns.items()}
         if all(_heading(row[at]) == headings[at] for at in columns.values()):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from onomast.document import Entity, Result
+from onomast.labels import USUAL_LABELS
 from onomast.linking.context import context_of
 from onomast.linking.deciding import Mention, mention_of
 from onomast.linking.finder import Finder
@@ -14,7 +15,6 @@ from onomast.linking.register import Entry, Register
 from onomast.linking.spelling import WORD, fold, tidy
 
 _CONTEXT = 60
-_SECTIONS = ("PER", "LOC", "ORG")
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,7 +134,7 @@ def _padded(text: str) -> str:
 
 
 def _place_in_index(entry: IndexEntry) -> tuple[int, str, tuple[tuple[str, ...], ...], str, str]:
-    section = _SECTIONS.index(entry.label) if entry.label in _SECTIONS else len(_SECTIONS)
+    section = USUAL_LABELS.index(entry.label) if entry.label in USUAL_LABELS else len(USUAL_LABELS)
     return section, entry.label, sort_key(entry.name), entry.name, entry.id
 
 

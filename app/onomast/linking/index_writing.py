@@ -6,6 +6,7 @@ from itertools import groupby
 
 from onomast.errors import InputError
 from onomast.formats.csv import write_table
+from onomast.formats.tei.vocabulary import NAMESPACE
 from onomast.formats.xml.splicing import escape, format_attributes
 from onomast.linking.facts import ACTIVE
 from onomast.linking.index import Index, IndexEntry, UniqueIds, sort_key
@@ -23,7 +24,7 @@ _ELEMENTS = {
 }
 _XML_ID = re.compile(r"[A-Za-zÀ-ÖØ-öø-ÿ_][A-Za-zÀ-ÖØ-öø-ÿ0-9_.-]*")
 _TEI_START = """<?xml version="1.0" encoding="UTF-8"?>
-<TEI xmlns="http://www.tei-c.org/ns/1.0">
+<TEI xmlns="{namespace}">
   <teiHeader>
     <fileDesc>
       <titleStmt><title>Index of names</title></titleStmt>
@@ -89,7 +90,7 @@ def _letter(entry: IndexEntry) -> str:
 
 
 def _write_tei(index: Index) -> Iterator[bytes]:
-    yield _TEI_START.format(documents=index.documents).encode()
+    yield _TEI_START.format(namespace=NAMESPACE, documents=index.documents).encode()
     ids, used = UniqueIds(entry.id for entry in index.entries), set()
     for label, entries in index.sections.items():
         list_name, entry_name, _ = _ELEMENTS.get(label, ("list", "item", ""))

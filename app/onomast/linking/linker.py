@@ -11,7 +11,7 @@ from onomast.linking.finder import Finder
 from onomast.linking.register import Entry, Register
 from onomast.models.chat import ChatModel, Reply
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 
 class Linker:
@@ -62,5 +62,5 @@ class Linker:
         if number is None:
             reply.discard()
             reason = reply.detail or ("it gave no number" if reply.outcome == "complete" else reply.outcome)
-            logger.warning("%r: %r stays unlinked, as the model did not choose (%r).", document.id, entity.text, reason)
+            _log.warning("%r: %r stays unlinked, as the model did not choose (%r).", document.id, entity.text, reason)
         return (decision.options[number - 1] if number else None), reply

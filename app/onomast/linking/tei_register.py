@@ -11,7 +11,7 @@ from onomast.linking import facts
 from onomast.linking.register import Entry
 from onomast.linking.spelling import tidy
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 # Carries an id that XML does not allow as `xml:id`, in the registers that Onomast writes.
 OWN_ID_TYPE = "register-id"
@@ -53,7 +53,7 @@ def read_entries(source: Source) -> Iterator[Entry]:
             )
     if without_id:
         line, count = without_id[0].line, len(without_id)
-        logger.warning("%s, line %d: entries without an xml:id are left out (%d in all).", source.name, line, count)
+        _log.warning("%s, line %d: entries without an xml:id are left out (%d in all).", source.name, line, count)
 
 
 def _entry_elements(root: Element) -> Iterator[tuple[Element, str]]:

@@ -1,6 +1,9 @@
 """Cuts a text into pieces at the best break within reach."""
 
 import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from operator import itemgetter
 
 Range = tuple[int, int]
 
@@ -46,6 +49,11 @@ def stripped(text: str, piece: Range) -> Range:
     while start < end and text[end - 1].isspace():
         end -= 1
     return start, end
+
+
+def overlapped(ranges: Sequence[tuple[int, int, *tuple[object, ...]]], start: int, end: int) -> Range:
+    """The indexes of the ranges that `start`-`end` reaches into. They are in order, and do not overlap each other."""
+    return bisect_right(ranges, start, key=itemgetter(1)), bisect_left(ranges, end, key=itemgetter(0))
 
 
 def _is_safe_seam(text: str, position: int) -> bool:

@@ -1,9 +1,7 @@
 """Adds suggestions to a document of INCEpTION. dkpro-cassis converts the UTF-16 offsets in both directions."""
 
 import io
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from operator import itemgetter
 from typing import Literal
 
 from lxml import etree
@@ -14,7 +12,7 @@ from onomast.errors import InputError
 from onomast.files import Source
 from onomast.formats.xml.parsing import parse_tree
 from onomast.labels import standard_label
-from onomast.text.chunks import Range, stripped
+from onomast.text.chunks import Range, overlapped, stripped
 
 _PREDICTED = "inception_internal_predicted"
 _SEGMENTATION = "de.tudarmstadt.ukp.dkpro.core.api.segmentation.type"
@@ -74,7 +72,7 @@ class Suggestions:
 
 
 def _touched(ranges: Sequence[Range], start: int, end: int) -> Sequence[Range]:
-    return ranges[bisect_right(ranges, start, key=itemgetter(1)) : bisect_left(ranges, end, key=itemgetter(0))]
+    return ranges[slice(*overlapped(ranges, start, end))]
 
 
 def _safe(name: str, xml: str) -> io.BytesIO:

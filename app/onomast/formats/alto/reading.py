@@ -11,9 +11,8 @@ from onomast.document import Box, Span
 from onomast.formats.layout import BLOCK, HYPHENS, LINE, SPACE, Layout, Stretch, numbers
 from onomast.formats.xml.merging import UNTYPED
 from onomast.formats.xml.parsing import Element, XmlFile
-from onomast.labels import standard_label
+from onomast.labels import USUAL_LABELS, standard_label
 
-_COMMON_LABELS = ("PER", "LOC", "ORG")
 _OFFSET = re.compile(r"\boffset (\d{1,9})\b")
 
 
@@ -84,7 +83,7 @@ class AltoOrigin(Layout):
 def _kind(tag: Element) -> str:
     """ALTO puts the kind in `TYPE`; some tools put it in `LABEL` or at the start of `ID`."""
     guesses = (tag.get("LABEL"), tag.get("ID").rstrip("0123456789_-"))
-    return tag.get("TYPE") or next((guess for guess in guesses if standard_label(guess) in _COMMON_LABELS), UNTYPED)
+    return tag.get("TYPE") or next((guess for guess in guesses if standard_label(guess) in USUAL_LABELS), UNTYPED)
 
 
 def _label(tag: Element) -> str:

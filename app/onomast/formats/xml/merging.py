@@ -6,14 +6,14 @@ from dataclasses import replace
 from typing import Protocol, TypeVar
 
 from onomast.document import Document, Entity, Result, Span, in_text_order
-from onomast.labels import standard_label
+from onomast.labels import USUAL_LABELS, standard_label
 
 AGENT = "onomast"
 UNTYPED = "NAME"
 # What the editors call a person, place or organisation is settled. A title or a date may still hold a name.
-_SETTLED = {"PER", "LOC", "ORG", UNTYPED}
+_SETTLED = {*USUAL_LABELS, UNTYPED}
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 
 class Marked(Protocol):
@@ -84,7 +84,7 @@ def as_result(document: Document, marked: Iterable[Marked]) -> Result:
 
 
 def _report(file_name: str, entity: Entity, reason: str) -> None:
-    logger.warning("%s: %s %r is not marked in the file, because %s.", file_name, entity.label, entity.text, reason)
+    _log.warning("%s: %s %r is not marked in the file, because %s.", file_name, entity.label, entity.text, reason)
 
 
 def _doubles(entity: Entity, span: Span) -> bool:

@@ -16,7 +16,7 @@ _DECLARATION = re.compile(rf"{COMMENT_OR_INSTRUCTION}|<!ENTITY\s+([^%\s]+)\s+({Q
 _MARKUP = re.compile(r"<[^<>]*>")
 _PREDEFINED = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 
 class References:
@@ -53,7 +53,7 @@ class References:
             return html5.get(f"{name};", f"&{name};")
         value = self._declared[name]
         if value is None:
-            logger.warning("%s: &%s; stands for another file, which is not read with it.", self._file_name, name)
+            _log.warning("%s: &%s; stands for another file, which is not read with it.", self._file_name, name)
             return f"&{name};"
         if depth >= MAX_ENTITY_DEPTH:
             raise TooLargeError(f"The entities of {self._file_name} are nested more than {MAX_ENTITY_DEPTH} deep.")

@@ -12,7 +12,7 @@ from onomast.errors import InputError, OnomastError
 from onomast.formats.xml.merging import AGENT
 from onomast.formats.xml.parsing import Element, XmlFile, check_well_formed
 
-_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _IN_TEXT = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;", ord("\r"): "&#13;"}
 _IN_ATTRIBUTE = {**_IN_TEXT, ord('"'): "&quot;", ord("'"): "&apos;", ord("\n"): "&#10;", ord("\t"): "&#9;"}
 
@@ -24,7 +24,7 @@ class Insertion(NamedTuple):
 
 def xml_characters(text: str) -> str:
     """The text with U+FFFD for each character that XML cannot hold. lxml refuses those."""
-    return _FORBIDDEN.sub("\ufffd", text)
+    return NOT_IN_XML.sub("\ufffd", text)
 
 
 def escape(text: str) -> str:
