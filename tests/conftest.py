@@ -1,4 +1,5 @@
 import io
+import json
 import os
 import sys
 from pathlib import Path
@@ -49,6 +50,6 @@ def cli(capfdbinary, monkeypatch, tmp_path):
         with pytest.raises(SystemExit) as stop:
             main([str(argument) for argument in arguments])
         out, err = capfdbinary.readouterr()
-        return SimpleNamespace(status=stop.value.code, out=out.decode(), err=err.decode())
+        return SimpleNamespace(status=stop.value.code, out=out.decode(), err=err.decode(), json=lambda: json.loads(out))
 
     return run

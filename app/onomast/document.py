@@ -7,6 +7,8 @@ from typing import Any, Protocol, runtime_checkable
 
 from onomast.errors import InputError
 
+META_FOR_MODELS = ("title", "date", "language")
+
 
 @dataclass(frozen=True, slots=True)
 class Span:
@@ -130,10 +132,15 @@ def in_text_order(entities: Iterable[Entity]) -> tuple[Entity, ...]:
     return tuple(sorted(entities, key=lambda entity: (entity.start, -entity.end, entity.label)))
 
 
+def review_of(result: Result) -> Mapping[str, Any] | None:
+    review = result.run.get("review")
+    return review if isinstance(review, Mapping) else None
+
+
 def is_reviewed(result: Result) -> bool:
     """Whether its review was finished. Without a record of one, a result that was read whole counts as corrected."""
-    review = result.run.get("review")
-    return bool(review.get("complete") if isinstance(review, Mapping) else not result.unprocessed)
+    review = review_of(result)
+    return not result.unprocessed if review is None else bool(review.get("complete"))
 
 
 def total_usage(usages: Iterable[Mapping[str, int]]) -> dict[str, int]:

@@ -2,6 +2,7 @@
 
 import codecs
 import hashlib
+import json
 import os
 import re
 import shutil
@@ -112,6 +113,11 @@ def _not_text(name: str) -> InputError:
 
 def too_large(name: str) -> TooLargeError:
     return TooLargeError(f"{name} is larger than {MAX_FILE_BYTES // 10**6} MB. Split it into several files.")
+
+
+def json_line(value: object, indent: int | None = None) -> bytes:
+    """In readable UTF-8, with a line end. backslashreplace spells half a character as JSON does."""
+    return f"{json.dumps(value, ensure_ascii=False, indent=indent)}\n".encode(errors="backslashreplace")
 
 
 def write_atomically(path: Path, chunks: Iterable[bytes]) -> None:

@@ -7,20 +7,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from onomast.annotator import Annotator
-from onomast.document import Document, Result, total_usage
+from onomast.document import META_FOR_MODELS, Document, Result, total_usage
 from onomast.formats import FormatOptions
 from onomast.inputs import read_all
 from onomast.models.budget import Prices, new_usage
 from onomast.models.loading import kind_of
 from onomast.settings import Settings
+from onomast.wording import plural
 from onomast_eval.held_out import held_out
-from onomast_eval.reports.wording import plural
 from onomast_eval.trials import Trial
 
 OnProgress = Callable[[str, float], None]
 FillStore = Callable[[Sequence[Annotator], Callable[[], Iterable[Document]]], None]
 
-_SHOWN_TO_MODELS = ("date", "language", "title")
 _log = logging.getLogger(__name__)
 
 
@@ -85,5 +84,5 @@ def _cost(results: Iterable[Result], settings: Settings) -> float:
 
 def _blind(document: Document) -> Document:
     """A document's origin and further metadata may hold the gold names."""
-    meta = {key: document.meta[key] for key in _SHOWN_TO_MODELS if key in document.meta}
+    meta = {key: document.meta[key] for key in META_FOR_MODELS if key in document.meta}
     return Document(document.id, document.text, meta)

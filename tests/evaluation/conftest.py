@@ -6,7 +6,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from onomast.cli import main
 from onomast.models.chat import Limits, Reply
 
 PEOPLE = ["Albrecht", "Bertram", "Conradi", "Dietrich", "Eberhard", "Friedel", "Gebhardt", "Hartwig"]
@@ -37,17 +36,6 @@ def write_pages(tmp_path):
 @pytest.fixture
 def gold(write_pages):
     return write_pages("gold.jsonl")
-
-
-@pytest.fixture
-def cli(capsys):
-    def run(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main(list(map(str, arguments)))
-        out, err = capsys.readouterr()
-        return SimpleNamespace(status=stop.value.code, out=out, err=err, json=lambda: json.loads(out))
-
-    return run
 
 
 @pytest.fixture

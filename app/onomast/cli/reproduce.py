@@ -10,6 +10,7 @@ from typer import Argument, Exit, Option, Typer
 from onomast.cli.console import printable, progress, say
 from onomast.cli.options import Examples, From, Inputs, Output, Registers, To, takes_settings
 from onomast.errors import InputError, OnomastError
+from onomast.wording import plural
 
 if TYPE_CHECKING:
     from onomast.document import Result
@@ -67,9 +68,11 @@ def pack(
     if earlier is not None:
         _require_same(earlier, run.results, f"this run differs from {results}", "Use the same inputs and options.")
     write_output([package.pack(run)], output)
-    say(f"Packed {_summary(run.results)} and {len(run.calls):,} replies into {output}. It holds the full texts.")
+    say(
+        f"Packed {_summary(run.results)} and {plural(len(run.calls), 'reply', 'replies')} into {output}. It holds the full texts."
+    )
     if unread := [result.id for result in run.results if result.unprocessed]:
-        say(f"Some text is unprocessed in {len(unread):,} documents, such as {unread[0]}.", style="yellow")
+        say(f"Some text is unprocessed in {plural(len(unread), 'document')}, such as {unread[0]}.", style="yellow")
         raise Exit(3)
 
 
@@ -91,7 +94,9 @@ def replay(package: Package, to: To = None, output: Output = None) -> None:
     if run.limits is None:
         say(f"The package is intact, with {_summary(results)}. Its model gives no replies: only `rerun` checks them.")
     else:
-        say(f"Replayed {_summary(results)} from {len(run.calls):,} replies: identical to the package.")
+        say(
+            f"Replayed {_summary(results)} from {plural(len(run.calls), 'reply', 'replies')}: identical to the package."
+        )
 
 
 @command.command()
@@ -143,7 +148,8 @@ def _require_same(expected: Sequence["Result"], found: Sequence["Result"], fault
 
 
 def _summary(results: Sequence["Result"]) -> str:
-    return f"{len(results):,} documents with {sum(len(result.entities) for result in results):,} names"
+    names = sum(len(result.entities) for result in results)
+    return f"{plural(len(results), 'document')} with {plural(names, 'name')}"
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """The way from gold files to reports that `eval` and `ablate` share."""
 
-import gc
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -63,8 +62,6 @@ class ScoringRun:
         by: Sequence[str],
         sample: int | None,
     ) -> Study:
-        # Every name stays in memory to the end, and collecting after each 700 objects costs a third of the time.
-        gc.set_threshold(100_000)
         return Study(self.read(gold, format), _listed(labels or ()), scheme, _listed(by), sample)
 
     def run(self, study: Study, batch: bool, export: Path | None) -> None:

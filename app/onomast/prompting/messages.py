@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from onomast.document import META_FOR_MODELS
 from onomast.prompting.examples import Example
 from onomast.prompting.profile import Profile
 from onomast.prompting.templates import render_prompt
@@ -28,9 +29,7 @@ def build_messages(
 ) -> tuple[Message, ...]:
     """Examples go inside the instructions, because servers drop earlier chat turns to make room."""
     facts = {
-        key: " ".join(str(meta[key]).split())[:_MAX_FACT_LENGTH]
-        for key in ("title", "date", "language")
-        if meta and meta.get(key)
+        key: " ".join(str(meta[key]).split())[:_MAX_FACT_LENGTH] for key in META_FOR_MODELS if meta and meta.get(key)
     }
     instructions = render_prompt(
         profile.language,

@@ -15,5 +15,5 @@ environment = Environment(
 
 
 def render_prompt(language: str, name: str, /, **values: Any) -> str:
-    rendered = environment.get_template(f"{language}/{name.removesuffix('.jinja')}.jinja").render(values)
+    rendered = environment.get_template(f"{language}/{name}.jinja").render(values)
     return re.sub(r"\n{3,}", "\n\n", rendered).strip()

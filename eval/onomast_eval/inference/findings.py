@@ -1,12 +1,13 @@
 """Estimates with what a reader must know about them, as text, JSON or CSV."""
 
-import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from onomast.files import json_line
 from onomast.formats.csv import write_table
+from onomast.wording import columns
 
 METHOD_NAMES = {
     "naive": "naive",
@@ -64,7 +65,7 @@ class Findings:
             "warnings": self.warnings,
             "failures": self.failures,
         }
-        yield f"{json.dumps(data, ensure_ascii=False, indent=2)}\n".encode(errors="backslashreplace")
+        yield json_line(data, indent=2)
 
     def csv(self) -> Iterator[bytes]:
         records = [estimate.record() for estimate in (*self.estimates, *self.comparison)]
@@ -90,13 +91,7 @@ class Findings:
         titles = dict.fromkeys(title for row in rows for title, cell in row.items() if cell)
         header = sorted(titles, key=lambda title: title != "group")
         lines = [header, *([row.get(title, "") for title in header] for row in rows)]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        words = header.index(self.scale)
-        aligned = (
-            "  ".join(cell.ljust(widths[at]) if at < words else cell.rjust(widths[at]) for at, cell in enumerate(line))
-            for line in lines
-        )
-        return "\n".join([self.title, "", *map(str.rstrip, aligned), ""])
+        return "\n".join([self.title, "", *columns(lines, header.index(self.scale)), ""])
 
 
 def _shown_details(details: Mapping[str, float], decimals: int, with_rows: bool) -> dict[str, str]:

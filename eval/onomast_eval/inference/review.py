@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from onomast.document import Result, is_reviewed
+from onomast.document import Result, is_reviewed, review_of
 from onomast.errors import InputError
 from onomast.labels import standard_label
 from onomast.settings import explain
@@ -23,7 +23,7 @@ class Reviewed(NamedTuple):
 
 def join_review(results: Sequence[Result], gold: Sequence[Result], drawn: Iterable[Result] = ()) -> Reviewed:
     """`drawn` is the sample as it was written. It is needed only if the gold has lost its metadata."""
-    if corrected := next((result for result in results if _review(result).get("decisions")), None):
+    if corrected := next((result for result in results if (review_of(result) or {}).get("decisions")), None):
         raise InputError(
             f"The corpus holds corrections, as in {corrected.id}, which would hide the recogniser's errors. "
             "Give its results as `annotate` wrote them, and the corrected sample apart."
@@ -49,7 +49,7 @@ def join_review(results: Sequence[Result], gold: Sequence[Result], drawn: Iterab
     if done < frame.smallest:
         raise InputError(f"Only {done} of the sample's first {frame.smallest} documents are reviewed to the end.")
     reviewed = dict(zip(frame.order[:done], matched, strict=False))
-    if all(_names(result) == _names(results[index]) and not _review(result) for index, result in reviewed.items()):
+    if all(_names(result) == _names(results[index]) and not review_of(result) for index, result in reviewed.items()):
         raise InputError("The gold equals the predictions and has no record of a review. Correct the sample first.")
 
     warnings = []
@@ -82,11 +82,6 @@ def _frame(results: Sequence[Result], carriers: Iterable[Result]) -> tuple[Frame
             "Give the results of the whole corpus that was sampled, with the same ids, texts and strata."
         )
     return frame, min(max(record.size for record in records), len(results))
-
-
-def _review(result: Result) -> Mapping[str, object]:
-    review = result.run.get("review")
-    return review if isinstance(review, Mapping) else {}
 
 
 def _names(result: Result) -> frozenset[tuple[int, int, str]]:

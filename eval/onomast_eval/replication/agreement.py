@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from onomast.document import Result
 from onomast.formats.jsonl import to_record
 from onomast.labels import standard_label
+from onomast.wording import columns
 from onomast_eval.replication.running import Run
 from onomast_eval.scoring import score
 
@@ -60,13 +61,13 @@ class Agreement:
 
     def text(self) -> str:
         counts = {**self.counts, **({"unprocessed characters": self.unprocessed} if any(self.unprocessed) else {})}
-        width = max(map(len, counts))
-        lines = [f"{'':{width}}  {'recorded':>10}  {'rerun':>10}  {'change':>8}"]
+        rows = [("", "recorded", "rerun", "change")]
         for label, count in counts.items():
             change = "new" if count.change is None else f"{count.change:+.2%}"
-            lines.append(f"{label:{width}}  {count.recorded:>10,}  {count.rerun:>10,}  {change:>8}")
+            rows.append((label, f"{count.recorded:,}", f"{count.rerun:,}", change))
         limit = f"{100 * self.epsilon:g}%"
-        lines += [
+        lines = [
+            *columns(rows),
             "",
             f"Agreement of spans: F1 {self.spans['strict']:.4f} strict, {self.spans['lenient']:.4f} lenient.",
             f"{self.identical_documents:,} of {self.documents:,} documents have exactly the same names.",
@@ -92,7 +93,7 @@ def compare(recorded: Run, rerun: Run, epsilon: float) -> Agreement:
         {"strict": strict, "lenient": lenient},
         len(scores.pages),
         sum(all(pair.kind == "correct" for pair in page.pairs) for page in scores.pages),
-        Count(*(sum(gap.end - gap.start for result in run for gap in result.unprocessed) for run in runs)),
+        Count(*(sum(result.unprocessed_characters for result in run) for run in runs)),
         _changes(recorded, rerun),
     )
 

@@ -15,9 +15,9 @@ from pydantic import BaseModel, ValidationError, field_validator
 
 from onomast.document import Result
 from onomast.errors import InputError, TooLargeError
-from onomast.files import Source
-from onomast.formats import FormatOptions, get_writer, read
-from onomast.formats.jsonl import objects
+from onomast.files import Source, json_line
+from onomast.formats import read
+from onomast.formats.jsonl import objects, to_line
 from onomast.models.chat import Limits
 from onomast.models.stored import decode_reply, encode_reply
 from onomast.prompting.messages import Message
@@ -156,7 +156,7 @@ def _call_files(calls: Mapping[str, Call]) -> dict[str, bytes]:
         {"request": key, "messages": [numbers[said] for said in call.messages], **json.loads(encode_reply(call.reply))}
         for key, call in calls.items()
     )
-    return {"prompts.jsonl": _lines(prompts), "replies.jsonl": _lines(replies)}
+    return {"prompts.jsonl": b"".join(map(json_line, prompts)), "replies.jsonl": b"".join(map(json_line, replies))}
 
 
 def _read_calls(prompts: Source, replies: Source) -> dict[str, Call]:
@@ -182,13 +182,7 @@ def _placed(folder: str, sources: Sequence[Source]) -> dict[str, Source]:
 
 
 def _jsonl(results: Iterable[Result]) -> bytes:
-    write = get_writer("jsonl").write
-    assert write
-    return b"".join(write(results, FormatOptions()))
-
-
-def _lines(values: Iterable[Mapping[str, Any]]) -> bytes:
-    return "".join(f"{json.dumps(value, ensure_ascii=False)}\n" for value in values).encode(errors="backslashreplace")
+    return b"".join(map(to_line, results))
 
 
 def _check_size(size: int, name: str) -> None:

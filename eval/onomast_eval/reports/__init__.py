@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from onomast.errors import InputError
+from onomast.files import json_line
 from onomast.formats.csv import write_table
 from onomast_eval.reports import html, text
 from onomast_eval.reports.model import Report
@@ -34,9 +35,7 @@ def render(report: Report, format: str, on_terminal: bool = False) -> bytes:
             records = report.records()
             return b"".join(write_table(list(records[0]), (list(record.values()) for record in records)))
         case "json":
-            described = {**report.data(), "notes": list(report.notes)}
-            # backslashreplace spells half characters as JSON does.
-            return f"{json.dumps(described, ensure_ascii=False, indent=2)}\n".encode(errors="backslashreplace")
+            return json_line({**report.data(), "notes": list(report.notes)}, indent=2)
         case "markdown":
             rendered = text.markdown(report)
         case "html":

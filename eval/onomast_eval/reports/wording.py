@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from onomast.wording import plural
 from onomast_eval.comparison import Comparison
 from onomast_eval.counts import Measure, Scheme
 from onomast_eval.scoring import Spread
@@ -17,10 +18,6 @@ SCHEME_MEANINGS: dict[Scheme, str] = {
 }
 STAR_MEANING = "A star means p < 0.05, allowing for the number of rows. Any other difference may be noise."
 _SHOWN_REASONS = 3
-
-
-def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def interval(estimate: Estimate | Difference) -> str:
