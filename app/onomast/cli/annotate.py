@@ -1,4 +1,3 @@
-import gc
 from contextlib import ExitStack
 from functools import partial
 from typing import Annotated, Any, Literal
@@ -37,7 +36,6 @@ def command(
     from onomast.errors import InputError
     from onomast.models.budget import Prices
 
-    gc.set_threshold(50_000)  # collecting after each 700 objects takes a sixth of the time for a page
     with open_annotator(settings, examples, register) as annotator, ExitStack() as cluster:
         kept = [*(register or ()), *profile_files(settings, annotator, examples)]
         delivery = Delivery(inputs, to, output, annotator.format_options, *kept)
