@@ -12,6 +12,10 @@ from onomast.files import write_atomically
 from onomast.formats import FormatOptions, get_writer
 
 _KNOWN_SUFFIX = re.compile(r"(\.inline)?\.(txt|text|md|xml|tei|alto|hocr|html?|xmi|tsv|conll|bio|jsonl?)$", re.I)
+_BY_SUFFIX = {
+    ".html": "html", ".htm": "html", ".xml": "tei", ".tei": "tei", ".csv": "csv", ".txt": "inline", ".conll": "conll",
+    ".tsv": "hipe", ".xmi": "xmi",
+}  # fmt: skip
 _STANDARD_OUTPUT = ("-", "/dev/stdout")
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"\\|?*]')
 
@@ -45,6 +49,10 @@ class FileNames:
             name = f"{stem}-{next(self._numbers.setdefault(stem.casefold(), count(2)))}"
         self._used.add(name.casefold())
         return PurePosixPath(name + self._suffix)
+
+
+def format_by_suffix(output: Path | None) -> str | None:
+    return _BY_SUFFIX.get(output.suffix.lower()) if output else None
 
 
 def write_output(chunks: Iterable[bytes], output: Path | None, inputs: Iterable[Path | str] = ()) -> None:

@@ -74,11 +74,22 @@ def test_an_id_cannot_lead_out_of_the_output_folder(cli):
     assert sorted(path.name for path in Path("out").iterdir()) == ["root.xml", "up.xml"]
 
 
-@pytest.mark.parametrize("command", [["annotate"], ["prompt"], ["align", "letter.txt"]])
+@pytest.mark.parametrize("command", [["annotate"], ["prompt"], ["align", "letter.txt"], ["convert"], ["index"]])
 def test_the_profile_is_never_overwritten(cli, command):
     Path("mine.toml").write_text('context = "Letters"')
     run = cli(*command, "letter.txt", "--profile", "mine.toml", "-o", "mine.toml")
     assert (run.status, Path("mine.toml").read_text()) == (2, 'context = "Letters"')
+
+
+def test_a_folder_with_the_name_of_a_built_in_profile_is_no_input(cli):
+    for _ in range(2):
+        assert cli("annotate", "letter.txt", "--profile", "letters", "-o", "letters/names.jsonl").status == 0
+
+
+@pytest.mark.parametrize(("name", "beginning"), [("out.tei", "<?xml"), ("out.HTM", "<!DOCTYPE html>"), ("out", "{")])
+def test_the_suffix_chooses_the_format(cli, name, beginning):
+    assert cli("convert", "letter.txt", "-o", name).status == 0
+    assert Path(name).read_text("utf-8").startswith(beginning)
 
 
 @pytest.mark.parametrize("output", ["letter.txt", "link.txt", "."])

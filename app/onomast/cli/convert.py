@@ -14,9 +14,10 @@ def command(
     settings: dict[str, Any],
 ) -> None:
     """Write files in another format, with the names that they already mark."""
-    from onomast.cli.delivery import Delivery, open_annotator
+    from onomast.cli.delivery import Delivery, open_annotator, profile_files
 
     with open_annotator(settings | {"shots": 0}, None, register) as annotator:
-        delivery = Delivery(inputs, to, output, annotator.format_options, *(register or ()))
+        kept = [*(register or ()), *profile_files(settings, annotator, None)]
+        delivery = Delivery(inputs, to, output, annotator.format_options, *kept)
         delivery.write(map(annotator.link, delivery.read(source_format, to_annotate=False)))
     delivery.finish()

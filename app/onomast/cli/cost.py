@@ -8,6 +8,7 @@ import typer
 from typer import Option
 
 from onomast.cli.options import Examples, From, Inputs, takes_settings
+from onomast.wording import columns
 
 _ANY_HOSTED_MODEL = "openai:any"
 
@@ -100,9 +101,7 @@ def _as_text(report: dict[str, Any], speed: float) -> str:
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    lines = ("  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in (header, *rows))
-    return "\n".join(lines) + "\n"
+    return "\n".join(columns([header, *rows])) + "\n"
 
 
 def _money(amount: float | None) -> str:

@@ -18,12 +18,12 @@ from onomast.formats import FormatOptions, detect_format, get_format, get_writer
 from onomast.inputs import STDIN, find_files, read_all, stream_files
 from onomast.labels import standard_label
 from onomast.models.budget import Prices, usage_summary
-from onomast.outputs import write_results
-from onomast.prompting.profile import load_profile
+from onomast.outputs import format_by_suffix, write_results
+from onomast.prompting.profile import load_profile, profile_file
 from onomast.settings import Settings
 from onomast.text.segments import segments
+from onomast.wording import plural
 
-_BY_SUFFIX = {".html": "html", ".csv": "csv", ".txt": "inline", ".conll": "conll", ".tsv": "hipe", ".xmi": "xmi"}
 _COLOURS = {"PER": "yellow", "LOC": "green", "ORG": "cyan"}
 _GAPS_SHOWN = 10
 
@@ -41,7 +41,7 @@ def open_annotator(
 
 def profile_files(settings: dict[str, Any], annotator: Annotator, examples: list[Path] | None) -> list[Path | str]:
     """The profile and its examples are inputs too, which no output may replace."""
-    return [Settings.load(**settings).profile, *(examples or annotator.profile.examples.files)]
+    return [*profile_file(Settings.load(**settings).profile), *(examples or annotator.profile.examples.files)]
 
 
 class Delivery:
@@ -125,10 +125,7 @@ class Delivery:
     def finish(self, prices: Prices | None = None) -> None:
         counts = self._counts
         faults = [kind for kind in ("unprocessed characters", "unplaced names", "failed files") if counts[kind]]
-        names, documents, *others = (
-            f"{counts[kind]:,} {kind.removesuffix('s' * (counts[kind] == 1))}"
-            for kind in ("names", "documents", *faults)
-        )
+        names, documents, *others = (plural(counts[kind], kind[:-1], kind) for kind in ("names", "documents", *faults))
         say("; ".join([f"{names} in {documents}", *others]) + ".", style="dim")
         if self._usage["calls"]:
             say(usage_summary(self._usage, prices), style="dim")
@@ -157,7 +154,7 @@ class Delivery:
         if output is None:
             return None if sys.stdout.isatty() else "jsonl"
         if output.suffix.lower() != ".xml":
-            return _BY_SUFFIX.get(output.suffix.lower(), "jsonl")
+            return format_by_suffix(output) or "jsonl"
         with ExitStack() as open_files:
             own = self.files[0].path != STDIN and detect_format(self.files[0].stream(open_files, None)).name
         return own if own in ("page", "alto") else "tei"

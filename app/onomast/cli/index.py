@@ -7,8 +7,6 @@ from onomast.cli.console import say
 from onomast.cli.options import From, Inputs, Registers, takes_settings
 from onomast.errors import InputError
 
-_BY_SUFFIX = {".html": "html", ".htm": "html", ".xml": "tei", ".tei": "tei"}
-
 
 @takes_settings("profile")
 def command(
@@ -27,14 +25,16 @@ def command(
     from onomast.inputs import find_files, read_files
     from onomast.linking import build_index, read_register, write_index
     from onomast.linking.index_writing import index_format
-    from onomast.outputs import write_output
-    from onomast.prompting.profile import load_profile
+    from onomast.outputs import format_by_suffix, write_output
+    from onomast.prompting.profile import load_profile, profile_file
     from onomast.settings import Settings
 
-    chosen = index_format(to or _BY_SUFFIX.get(output.suffix.lower() if output else "", "csv"))
+    by_suffix = format_by_suffix(output)
+    chosen = index_format(to or (by_suffix if by_suffix in ("html", "tei") else "csv"))
     if source_format:
         get_format(source_format)
-    options = FormatOptions(load_profile(Settings.load(**settings).profile).tei)
+    profile = Settings.load(**settings).profile
+    options = FormatOptions(load_profile(profile).tei)
     files, skipped = find_files(inputs), []
 
     def skip(error: InputError) -> None:
@@ -46,7 +46,8 @@ def command(
     index = build_index((result for _, results in read for result in results), read_register(register or ()))
     if len(skipped) == len(files):
         raise InputError("None of the inputs could be read.")
-    write_output(write_index(index, chosen), output, [*(file.path for file in files), *(register or ())])
+    kept = [*(file.path for file in files), *(register or ()), *profile_file(profile)]
+    write_output(write_index(index, chosen), output, kept)
 
     mentions = sum(len(entry.occurrences) for entry in index.entries)
     say(f"Entries: {len(index.entries):,}; mentions: {mentions:,}; documents: {index.documents:,}.", style="dim")

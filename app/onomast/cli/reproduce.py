@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from onomast.document import Result
     from onomast.files import Source
     from onomast.inputs import InputFile
+    from onomast_eval.replication.running import Run
 
 command = Typer(help="Pack a run for others, replay it, or run it again.", no_args_is_help=True)
 Package = Annotated[Path, Argument(metavar="PACKAGE", help="The zip file, or the folder that it was unpacked into.")]
@@ -68,9 +69,7 @@ def pack(
     if earlier is not None:
         _require_same(earlier, run.results, f"this run differs from {results}", "Use the same inputs and options.")
     write_output([package.pack(run)], output)
-    say(
-        f"Packed {_summary(run.results)} and {plural(len(run.calls), 'reply', 'replies')} into {output}. It holds the full texts."
-    )
+    say(f"Packed {_summary(run.results)} and {_replies(run)} into {output}. It holds the full texts.")
     if unread := [result.id for result in run.results if result.unprocessed]:
         say(f"Some text is unprocessed in {plural(len(unread), 'document')}, such as {unread[0]}.", style="yellow")
         raise Exit(3)
@@ -80,7 +79,7 @@ def pack(
 def replay(package: Package, to: To = None, output: Output = None) -> None:
     """Derive the results again from the recorded replies, with no model."""
     from onomast.formats import FormatOptions
-    from onomast.outputs import write_results
+    from onomast.outputs import format_by_suffix, write_results
     from onomast_eval.replication import running
     from onomast_eval.replication.package import unpack
 
@@ -90,13 +89,13 @@ def replay(package: Package, to: To = None, output: Output = None) -> None:
     advice = f"It was made with Onomast {run.versions.get('onomast')}; manifest.json lists the libraries."
     _require_same(run.results, results, "the replay differs from the package", advice)
     if to or output:
-        write_results(results, to or "jsonl", output, FormatOptions(run.recipe.profile.tei), [package])
+        write_results(
+            results, to or format_by_suffix(output) or "jsonl", output, FormatOptions(run.recipe.profile.tei), [package]
+        )
     if run.limits is None:
         say(f"The package is intact, with {_summary(results)}. Its model gives no replies: only `rerun` checks them.")
     else:
-        say(
-            f"Replayed {_summary(results)} from {plural(len(run.calls), 'reply', 'replies')}: identical to the package."
-        )
+        say(f"Replayed {_summary(results)} from {_replies(run)}: identical to the package.")
 
 
 @command.command()
@@ -150,6 +149,10 @@ def _require_same(expected: Sequence["Result"], found: Sequence["Result"], fault
 def _summary(results: Sequence["Result"]) -> str:
     names = sum(len(result.entities) for result in results)
     return f"{plural(len(results), 'document')} with {plural(names, 'name')}"
+
+
+def _replies(run: "Run") -> str:
+    return plural(len(run.calls), "reply", "replies")
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from onomast.errors import InputError
 from onomast.formats import FormatOptions
 from onomast.inputs import read_all
 from onomast.outputs import Protected, write_output
+from onomast.prompting.profile import profile_file
 from onomast_eval.reports import format_named, format_of, render
 from onomast_eval.reports.model import Report
 from onomast_eval.study import Study
@@ -43,7 +44,9 @@ class ScoringRun:
         }
         if self._on_terminal:
             self._outputs.setdefault(_STDOUT, "table")
-        profiles = [path for trial in trials for path in (Path(trial.settings.profile), *trial.profile.examples.files)]
+        profiles = [
+            path for trial in trials for path in (*profile_file(trial.settings.profile), *trial.profile.examples.files)
+        ]
         self._inputs = [*inputs, *examples, *profiles]
         protected = Protected(self._inputs if outputs else ())
         for path in outputs:

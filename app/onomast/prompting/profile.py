@@ -148,3 +148,8 @@ def load_profile(name_or_path: str | Path) -> Profile:
         raise InputError(f"{path.name}: based_on must be one of: {', '.join(built_in_profiles())}.")
     profile = base.changed({"name": path.stem, "description": "", **table})
     return profile.changed({"examples": {"files": [path.parent / file for file in profile.examples.files]}})
+
+
+def profile_file(name_or_path: str) -> list[Path]:
+    """The file that a profile is read from, if any. A folder may well have the name of a built-in one."""
+    return [] if name_or_path.lower() in built_in_profiles() else [Path(name_or_path)]

@@ -1,6 +1,5 @@
 """Reports in five formats."""
 
-import json
 import shutil
 from pathlib import Path
 
