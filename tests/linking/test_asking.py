@@ -33,13 +33,23 @@ def test_the_model_is_asked_only_about_open_names(language):
     assert "hörten ⟦Brandt⟧ singen" in prompt and "\n2. Brandt, Luise (1855–1930)\n" in prompt and "1900" in prompt
 
 
-@pytest.mark.parametrize("reply", ["1", "**1.**", "<think>2 or 1?</think>\n1", "It must be Karl.\nAnswer: 1", "karl"])
+@pytest.mark.parametrize(
+    "reply", ["1", "**1.**", "```\n1\n```", "<think>2 or 1?</think>\n1", "It must be Karl.\nAnswer: 1", "karl"]
+)
 def test_forms_of_an_answer(reply):
     assert link(marked("{PER Brandt}"), Scripted(reply)).entities[0].ref == "karl"
 
 
 @pytest.mark.parametrize(
-    "model", [Scripted("3"), Scripted("1 or 2"), Scripted("goethe"), Scripted(""), Scripted("1", "cut")]
+    "model",
+    [
+        Scripted("3"),
+        Scripted("1 or 2"),
+        Scripted("goethe"),
+        Scripted(""),
+        Scripted("1", "cut"),
+        Scripted("<think>Or\n1"),
+    ],
 )
 def test_anything_else_leaves_the_name_unlinked_with_a_warning(model, caplog):
     assert link(marked("{PER Brandt}"), model).entities[0].ref is None

@@ -3,7 +3,6 @@
 A line's `custom_id` is its key in the store, so answers can be imported in any order, at any time, on any machine.
 """
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-from onomast.files import Source
+from onomast.files import Source, json_line
 from onomast.formats.jsonl import objects
 from onomast.models.chat import Reply
 from onomast.models.complaints import Complaint
@@ -40,8 +39,7 @@ class Answers:
 
 
 def request_line(key: str, body: Mapping[str, Any]) -> bytes:
-    line = json.dumps({"custom_id": key, "method": "POST", "url": ROUTE, "body": body}, ensure_ascii=False)
-    return f"{line}\n".encode(errors="backslashreplace")
+    return json_line({"custom_id": key, "method": "POST", "url": ROUTE, "body": body})
 
 
 def open_requests(source: Source, store: Store) -> Iterator[tuple[str, bytes]]:

@@ -127,7 +127,8 @@ class Jobs:
 
     def count_by_state(self) -> dict[str, int]:
         with self._store.reading() as connection:
-            return dict(connection.execute(select(jobs.c.state, func.count()).group_by(jobs.c.state)).tuples().all())
+            rows = connection.execute(select(jobs.c.state, func.count()).group_by(jobs.c.state))
+            return {row[0]: row[1] for row in rows}
 
     def options(self, job: str) -> dict[str, Any]:
         with self._store.reading() as connection:

@@ -9,6 +9,7 @@ from onomast.linking.register import Entry
 from onomast.models.chat import Request
 from onomast.prompting.messages import Message
 from onomast.prompting.templates import render_prompt
+from onomast.replies.reply import answer_of
 
 MAX_OPTIONS = 12
 _CONTEXT = 400
@@ -34,7 +35,7 @@ def question(document: Document, entity: Entity, options: Sequence[Entry], langu
 
 def read_answer(reply: str, options: Sequence[Entry]) -> int | None:
     """The number of the chosen option, 0 for none of them, or None if the last line is no answer."""
-    lines = [line.strip(" \t*`.\"'") for line in reply.rpartition("</think>")[2].splitlines()]
+    lines = [line.strip(" \t*`.\"'") for line in answer_of(reply).splitlines()]
     match = _ANSWER.fullmatch(next(filter(None, reversed(lines)), ""))
     numbers = {entry.id: number for number, entry in enumerate(options, 1)}
     numbers |= {str(number): number for number in range(len(options) + 1)}

@@ -10,6 +10,7 @@ from onomast.linking.deciding import Decision, decide
 from onomast.linking.finder import Finder
 from onomast.linking.register import Entry, Register
 from onomast.models.chat import ChatModel, Reply
+from onomast.tasks import all_or_nothing
 
 _log = logging.getLogger(__name__)
 
@@ -39,8 +40,8 @@ class Linker:
                 for at, (entity, decision) in enumerate(zip(result.entities, decisions, strict=True))
                 if not entity.ref and 0 < len(decision.options) <= MAX_OPTIONS
             ]
-            answers = await asyncio.gather(
-                *(self._ask(self._model, result.document, result.entities[at], decisions[at]) for at in unsettled)
+            answers = await all_or_nothing(
+                self._ask(self._model, result.document, result.entities[at], decisions[at]) for at in unsettled
             )
             for at, (entry, _) in zip(unsettled, answers, strict=True):
                 entries[at] = entry

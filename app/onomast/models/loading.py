@@ -28,10 +28,3 @@ def load_model(settings: Settings) -> ChatModel | Recogniser:
     from onomast.models.stored import StoredModel
 
     return StoredModel(model, settings)
-
-
-def load_chat_model(settings: Settings) -> ChatModel:
-    model = load_model(settings)
-    if isinstance(model, Recogniser):
-        raise InputError(f"{settings.model} cannot read a prompt. Use a local:, ollama: or openai: model.")
-    return model

@@ -24,7 +24,7 @@ RECORDED_SETTINGS = frozenset(
     ["model", "reply", "votes", "threshold", "temperature", "reasoning", "window", "chunk_size", "precision"]
 )
 _SHIPPED_MODELS = ("local:default", "tagger:historic")
-_CORE_LIBRARIES = ("onomast", "charset-normalizer", "fuzzysearch", "jinja2", "lxml", "rapidfuzz")
+_CORE_LIBRARIES = ("onomast", "chardet", "fuzzysearch", "jinja2", "lxml", "rapidfuzz")
 _WEIGHT_LIBRARIES = ("torch", "transformers", "peft")
 _MODEL_LIBRARIES = {"local": _WEIGHT_LIBRARIES, "tagger": _WEIGHT_LIBRARIES}
 
