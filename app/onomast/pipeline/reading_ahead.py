@@ -29,8 +29,7 @@ def in_order(
         nonlocal has_failed
         if not ended.cancelled() and ended.exception():
             has_failed = True
-            for future, _ in dropwhile(lambda entry: entry[0] is not ended, ahead.copy()):
-                future.cancel()
+            _cancel(dropwhile(lambda entry: entry[0] is not ended, ahead.copy()))
 
     try:
         for document in documents:
@@ -47,5 +46,10 @@ def in_order(
             yield ahead[0][0].result()
             ahead.popleft()
     finally:
-        for future, _ in ahead:
-            future.cancel()
+        _cancel(ahead)
+
+
+def _cancel(entries: Iterable[tuple[Future[Result], int]]) -> None:
+    """The last first, or those that wait would send their requests in the slots that the first give up."""
+    for future, _ in reversed(list(entries)):
+        future.cancel()
