@@ -3,12 +3,12 @@
 from functools import cache
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 
 @cache
 def html_environment(package: str) -> Environment:
-    loader = PackageLoader(package, "templates")
+    loader = ChoiceLoader([PackageLoader(package), PackageLoader("onomast")])
     return Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
 
 

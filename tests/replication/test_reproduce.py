@@ -145,12 +145,3 @@ def test_a_model_without_replies_is_checked_by_a_rerun(cli, model, monkeypatch):
     assert "<<PER Kant /PER>>" in replayed.out
     assert "gives no replies" in replayed.err
     assert "2 of 2 documents have exactly the same names" in cli("reproduce", "rerun", "run.zip").out
-
-
-def test_the_commit_of_a_downloaded_model_is_recorded(tmp_path, monkeypatch):
-    monkeypatch.setattr(pytest.importorskip("huggingface_hub.constants"), "HF_HUB_CACHE", str(tmp_path))
-    for name, content in {"refs/main": "abc123", "snapshots/abc123/config.json": "{}"}.items():
-        file = tmp_path / "models--made--up" / name
-        file.parent.mkdir(parents=True)
-        file.write_text(content)
-    assert running.hub_revision("local:made/up") == {"base": "made/up", "revision": "abc123"}

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib.metadata import PackageNotFoundError, version
-from pathlib import Path
 from typing import Any
 
 from onomast.annotator import Annotator
@@ -70,9 +69,7 @@ def record(recipe: Recipe, settings: Settings, on_progress: OnProgress | None = 
         limits = annotator.run(recorder.limits())
         # The address of a server within an institute is nothing to publish.
         identity = {key: value for key, value in recorder.identity.items() if key != "endpoint"}
-        return Run(
-            recipe, results, hub_revision(settings.model) | identity, limits, recorder.calls, _versions(settings.model)
-        )
+        return Run(recipe, results, identity, limits, recorder.calls, _versions(settings.model))
 
 
 def replay(run: Run, on_progress: OnProgress | None = None) -> list[Result]:
@@ -131,21 +128,6 @@ def _annotate(annotator: Annotator, recipe: Recipe, on_progress: OnProgress | No
         if on_progress:
             on_progress(len(results), len(documents))
     return results
-
-
-def hub_revision(model: str) -> dict[str, Any]:
-    """The commit of the embedded model's base: the one that its adapter pins, or else the one that was downloaded."""
-    if kind_of(model) != "local":
-        return {}
-    from huggingface_hub import try_to_load_from_cache
-
-    from onomast.models.embedded.weights import Weights
-
-    weights = Weights.named(model.partition(":")[2].strip() or "default")
-    if Path(weights.base).is_dir():
-        return {}
-    config = try_to_load_from_cache(weights.base, "config.json", revision=weights.revision)
-    return {"base": weights.base, "revision": Path(config).parent.name if isinstance(config, str) else None}
 
 
 def _versions(model: str) -> dict[str, str]:
