@@ -24,6 +24,11 @@ BLOCK_BYTES = 1_000_000
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 # What Cyrillic, Greek, Mac Roman or damaged UTF-8 looks like when it is read as Windows-1252.
 _GARBLED = re.compile("[À-ÿ]{5}|Ã[¡-¿Ÿ]|[a-z][ŠŽŸ]")
+# Mac Roman and DOS turn accented letters into these signs. OCR strews them too, but leaves accented letters as well.
+_SIGN_IN_WORD = re.compile("[A-Za-z][„”‚‡ˆ§‰][a-z]|[B-DF-HJ-NP-TV-Zb-df-hj-np-tv-z]š")
+_ACCENTED = re.compile("[àâ-öø-ÿ]")  # less á, which is the ß of DOS
+# The time and memory that tomllib takes grow with the square of a key's parts.
+_ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){100}""")
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,8 @@ class Source:
         yield self.text
 
     def toml(self) -> dict[str, Any]:
+        if _ENDLESS_KEY.search(self.text):
+            raise TooLargeError(f"{self.name} has a key of more than 100 parts. Shorten it.")
         try:
             return tomllib.loads(re.sub(r"\r\n?", "\n", self.text))
         except (ValueError, RecursionError) as error:
@@ -97,11 +104,15 @@ def _encoding(data: bytes) -> str:
 def _decoded(blocks: Iterable[bytes], encoding: str, name: str) -> Iterator[str]:
     try:
         for text in codecs.iterdecode(blocks, encoding):
-            if "\0" in text or (encoding == "Windows-1252" and _GARBLED.search(text)):
+            if "\0" in text or (encoding == "Windows-1252" and _is_garbled(text)):
                 raise _not_text(name)
             yield text
     except UnicodeError as error:
         raise _not_text(name) from error
+
+
+def _is_garbled(text: str) -> bool:
+    return bool(_GARBLED.search(text) or (not _ACCENTED.search(text) and _SIGN_IN_WORD.search(text)))
 
 
 def _not_text(name: str) -> InputError:

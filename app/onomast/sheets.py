@@ -18,6 +18,7 @@ Row = tuple[int, list[str]]  # line number, cells
 # A fault is handed on, not raised: it counts only below the header, and only if the separator is the right one.
 _Reading = Iterator[Row | InputError]
 
+MAX_ROWS, MAX_COLUMNS = 1_048_576, 16_384  # those of a worksheet
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 50
 _DECLARED_DELIMITER = re.compile(r'"?sep=([,;\t|])', re.IGNORECASE)
@@ -53,6 +54,8 @@ def read_sheet(source: Source, is_header: Callable[[list[str]], int], worksheet:
     rivals = sorted({name for rank, name, _, _ in candidates if rank[0] == rating})
     if is_workbook and rating and len(rivals) > 1:
         raise InputError(f"{source.name} has such a table in the sheets {', '.join(rivals)}. Name or keep just one.")
+    if len(header) > MAX_COLUMNS:
+        raise TooLargeError(f"{source.name} has more than {MAX_COLUMNS:,} columns. Keep those that you need.")
     return Sheet(header, _as_wide_as(len(header), body, source), None if is_workbook else key)
 
 
@@ -122,6 +125,8 @@ def _cells(source: Source, sheet: Any) -> _Reading:
     sheet.reset_dimensions()  # some programs state too small a range
     try:
         for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+            if line > MAX_ROWS:  # openpyxl counts up to whatever number a row claims
+                raise OverflowError
             cells = ["" if value is None else str(value) for value in values]
             if "".join(cells).strip():
                 yield line, cells

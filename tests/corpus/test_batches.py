@@ -153,6 +153,13 @@ def test_an_answer_may_be_the_bare_completion(cli, server, pages):
     assert names(cli("annotate", "pages.jsonl", "--stored-only")) == [4]
 
 
+@pytest.mark.parametrize("odd", [r'"model": "\ud800"', '"usage": {"prompt_tokens": 1e999}'])
+def test_odd_values_in_an_answer_stop_no_import(cli, odd):
+    body = f'{{"choices": [{{"message": {{"content": "Ulm"}}}}], {odd}}}'
+    line = f'{{"custom_id": "{"a" * 64}", "response": {body}}}'
+    assert "Replies stored" in cli("batch", "import", "-", stdin=line.encode()).err
+
+
 def test_a_cut_off_answer_file_gives_what_it_has(cli, server, pages):
     cli("annotate", pages(3), *EXPORT)
     answer_offline()

@@ -1,5 +1,6 @@
 """Replication packages. All texts are made up."""
 
+import hashlib
 import itertools
 import json
 import zipfile
@@ -33,6 +34,19 @@ def packed(cli, model):
 def contents(path):
     with zipfile.ZipFile(path) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
+
+
+@pytest.mark.parametrize(("text", "status"), [({}, 2), ("\ud800", 1)])
+def test_a_reply_that_is_no_proper_text_gives_a_message(cli, packed, tmp_path, text, status):
+    files = contents(tmp_path / "run.zip")
+    replies = (json.loads(line) | {"text": text} for line in files["replies.jsonl"].splitlines())
+    files["replies.jsonl"] = "\n".join(map(json.dumps, replies)).encode()
+    manifest = json.loads(files["manifest.json"])
+    manifest["sha256"]["replies.jsonl"] = hashlib.sha256(files["replies.jsonl"]).hexdigest()
+    with zipfile.ZipFile(tmp_path / "edited.zip", "w") as archive:
+        for name, data in (files | {"manifest.json": json.dumps(manifest)}).items():
+            archive.writestr(name, data)
+    assert cli("reproduce", "replay", "edited.zip").status == status
 
 
 def test_a_finished_run_is_packed_from_the_store(cli, model, server):

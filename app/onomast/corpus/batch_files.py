@@ -84,7 +84,7 @@ def _entries(source: Source, answers: Answers) -> Iterator[tuple[str, str, bytes
         else:
             answers.stored += 1
             answers.usage.update(reply.usage)
-            yield key, f"openai:{body.get('model') or '?'}".replace("\0", ""), encode_reply(reply)
+            yield key, "".join(filter(str.isprintable, f"openai:{body.get('model') or '?'}")), encode_reply(reply)
 
 
 def _reply(status: int, body: Mapping[str, Any], error: object, answers: Answers) -> Reply:
@@ -94,7 +94,7 @@ def _reply(status: int, body: Mapping[str, Any], error: object, answers: Answers
         return complaint.lasting_reply() or Reply(outcome="failed", detail=complaint.detail)
     try:
         return read_completion(body)
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
         return Reply(outcome="failed", detail="the answer holds no chat completion")
 
 

@@ -2,9 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import TypeVar
 
-from onomast.document import Result
+from onomast.document import Entity, Result, Unprocessed
+from onomast.errors import TooLargeError
 from onomast.files import Source
+
+MAX_OVERLAP = 200
+
+Marked = TypeVar("Marked", Entity, Unprocessed)
 
 
 @dataclass(frozen=True)
@@ -25,3 +31,13 @@ class Format:
     read: Callable[[Source, FormatOptions], Iterator[Result]] | None = None
     write: Callable[[Iterable[Result], FormatOptions], Iterator[bytes]] | None = None
     per_document: bool = False
+
+
+def limit_overlap(document_id: str, ranges: Iterable[Marked]) -> Iterator[Marked]:
+    """Each name holds a copy of its text, so a small file of heaped names could fill the memory."""
+    covered = reach = 0
+    for marked in ranges:
+        covered, reach = covered + marked.end - marked.start, max(reach, marked.end)
+        if covered > MAX_OVERLAP * reach:
+            raise TooLargeError(f"{document_id} has more than {MAX_OVERLAP} names or passages on top of each other.")
+        yield marked

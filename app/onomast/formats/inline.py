@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
-from onomast.document import Document, Result
+from onomast.document import Document, Result, in_text_order
 from onomast.errors import InputError
 from onomast.files import Source
-from onomast.formats.base import Format, FormatOptions
+from onomast.formats.base import Format, FormatOptions, limit_overlap
 from onomast.labels import USUAL_LABELS, standard_label
 from onomast.replies.tags import parse, render
 from onomast.text.prepare import LINE_BREAK
@@ -27,7 +26,8 @@ def _read(source: Source, options: FormatOptions) -> Iterator[Result]:
         line = len(LINE_BREAK.findall(tagged.text, 0, slip.start())) + 1
         raise source.fault(line, f"the mark '{slip[0].strip()}' has no partner. Write names as <<PER name /PER>>.")
     document = Document(source.name, tagged.text)
-    yield Result(document, document.entities(replace(span, label=standard_label(span.label)) for span in tagged.spans))
+    names = (document.entity(span.start, span.end, standard_label(span.label)) for span in tagged.spans)
+    yield Result(document, in_text_order(limit_overlap(document.id, names)))
 
 
 def _write(results: Iterable[Result], options: FormatOptions) -> Iterator[bytes]:

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
-from onomast.document import Box, Document, Result, Unplaced, Unprocessed, in_text_order
+from onomast.document import Box, Document, Entity, Result, Unplaced, Unprocessed, in_text_order
 from onomast.errors import InputError
 from onomast.files import MAX_FILE_BYTES, Source, too_large
-from onomast.formats.base import Format, FormatOptions
+from onomast.formats.base import Format, FormatOptions, limit_overlap
 from onomast.labels import standard_label
 from onomast.settings import explain
 
@@ -91,17 +91,21 @@ def from_record(values: Mapping[str, Any], default_id: str) -> Result:
     loose = {key: value for key, value in values.items() if key not in Record.model_fields}
     meta = {key: value for key, value in loose.items() if isinstance(value, str | int | float)} | (record.meta or {})
     document = Document(record.id or default_id, record.text, meta)
-    entities = []
+    entities = in_text_order(limit_overlap(document.id, _entities(record, document)))
+    if any(not 0 <= gap.start <= gap.end <= len(record.text) for gap in record.unprocessed):
+        raise ValueError("an unprocessed range lies outside the text")
+    unprocessed = tuple(limit_overlap(document.id, record.unprocessed))
+    return Result(document, entities, unprocessed, tuple(record.unplaced), record.run)
+
+
+def _entities(record: Record, document: Document) -> Iterator[Entity]:
     for given in record.entities or ():
         label = given.label if record.run else standard_label(given.label)
         entity = document.entity(given.start, given.end, label, given.confidence, given.ref)
         if given.text not in (None, entity.text):
             raise ValueError(f"the text at {given.start}-{given.end} is {entity.text[:60]!r}, not {given.text!r:.60}")
         is_located = given.page is not None or given.boxes
-        entities.append(replace(entity, page=given.page, boxes=given.boxes) if is_located else entity)
-    if any(not 0 <= gap.start <= gap.end <= len(record.text) for gap in record.unprocessed):
-        raise ValueError("an unprocessed range lies outside the text")
-    return Result(document, in_text_order(entities), tuple(record.unprocessed), tuple(record.unplaced), record.run)
+        yield replace(entity, page=given.page, boxes=given.boxes) if is_located else entity
 
 
 def objects(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -151,7 +155,7 @@ def _detect(source: Source) -> bool:
     if source.name.lower().endswith((".jsonl", ".ndjson", ".json")):
         return True
     try:
-        return bool(re.match(r'\s*\[?\s*\{\s*"', source.text)) and "text" in next(objects(source))[1]
+        return bool(re.match(r'\s*+\[?\s*+\{\s*"', source.text)) and "text" in next(objects(source))[1]
     except InputError:
         return False
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from onomast.document import Document, Entity, in_text_order
+from onomast.formats.base import limit_overlap
 from onomast.labels import USUAL_LABELS, standard_label
 
 _log = logging.getLogger(__name__)
@@ -43,7 +44,8 @@ def names(document: Document, marks: Iterable[Mark], declared: Collection[str] =
     chosen = [layer for layer, marked in by_layer.items() if layer in declared or _holds_names(layer, marked)]
     if by_layer and not chosen:
         _log.warning("%r: no layer is taken to hold names. The file has %r.", document.id, sorted(by_layer))
-    return in_text_order(entity for layer in chosen for entity in _entities(document, layer, by_layer[layer]))
+    entities = (entity for layer in chosen for entity in _entities(document, layer, by_layer[layer]))
+    return in_text_order(limit_overlap(document.id, entities))
 
 
 def _short(layer: str) -> str:

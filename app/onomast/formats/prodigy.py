@@ -15,7 +15,7 @@ from onomast.document import Box, Document, Entity, Result, Unprocessed, in_text
 from onomast.errors import InputError
 from onomast.files import Source
 from onomast.formats import tokens
-from onomast.formats.base import Format, FormatOptions
+from onomast.formats.base import Format, FormatOptions, limit_overlap
 from onomast.formats.jsonl import objects
 from onomast.formats.table import encode_lines
 from onomast.labels import standard_label
@@ -100,10 +100,11 @@ def _result(source: Source, line: int, task: _Task, default_id: str, values: dic
     for part in parts:
         if not 0 <= part.start < part.end <= len(task.text):
             raise source.fault(line, f"{part.start}-{part.end} is not a range of its {len(task.text)} characters.")
-    names = in_text_order(
+    entities = (
         Entity(span.start, span.end, standard_label(span.label), task.text[span.start : span.end], ref=span.kb_id)
         for span in spans
     )
+    names = in_text_order(limit_overlap(default_id, entities))
     for span in spans:
         if span.text is not None and span.text != (found := task.text[span.start : span.end]):
             raise source.fault(line, f"the span {span.text[:40]!r} has the offsets of {found[:40]!r}.")
@@ -112,7 +113,7 @@ def _result(source: Source, line: int, task: _Task, default_id: str, values: dic
         document = Document(name, task.text, task.meta or {}, _Original(values, names))
     except InputError as error:
         raise source.fault(line, str(error)) from error
-    return Result(document, names, tuple(task.unprocessed))
+    return Result(document, names, tuple(limit_overlap(default_id, task.unprocessed)))
 
 
 def _task(result: Result) -> dict[str, Any]:

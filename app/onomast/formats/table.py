@@ -10,7 +10,7 @@ from onomast.formats import iob
 from onomast.labels import standard_label
 from onomast.text.chunks import Range
 
-_LINE = re.compile(r"(?!\Z)([^\r\n]*)(?:\r\n?|\n)?")
+_LINE = re.compile(r"(?!\Z)([^\r\n]*)(?:\r{0,2}\n|\r)?")  # scripts on Windows often write \r\r\n
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:

@@ -81,6 +81,8 @@ def _parse(source: Source) -> tuple[list[_Layer], list[_Sentence]]:
     span_layers, sentences, width = [], [_Sentence()], 3
     for number, line in numbered_lines(source.text):
         if layer := _LAYER.match(line):
+            if sentences[0].units:
+                raise source.fault(number, "a layer is declared after the first token. Keep one export in each file.")
             name, *features = layer[2].split("|")
             if layer[1] == "SP":
                 span_layers.append(_Layer(name, features or [""], width))

@@ -65,5 +65,7 @@ def _lists(answer: str) -> list[str]:
     ends = [mark.end() for mark in END_LINE.finditer(answer)]
     parts = [answer[start:end] for start, end in zip([0, *ends], [*ends, len(answer)], strict=True)]
     return (
-        [part for part in parts if part.strip()] if ends and re.search(r"^\W*(\d+\W*[A-Z]|END)", answer, re.M) else []
+        [part for part in parts if part.strip()]
+        if ends and re.search(r"^[^\w\n]*(\d+\W*[A-Z]|END)", answer, re.M)
+        else []
     )

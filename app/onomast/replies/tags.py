@@ -19,6 +19,7 @@ _MARK = re.compile(
     )""",
     re.VERBOSE,
 )
+_VISIBLE = re.compile(r"\S")
 # What an unclosed tag is taken to mean: the capitalised words that follow, with the particles between them.
 _LIKELY_NAME = re.compile(r"\s*\w[\w'’-]*(?:\ (?:(?:von|van|de[rnl]?|du|of|zu|la)\ )*[A-ZÀ-Þ][\w'’-]*)*")
 
@@ -58,7 +59,7 @@ def parse(tagged: str, labels: Collection[str] = ()) -> Tagged:
             guess = _LIKELY_NAME.match(text, start, min(offsets.get(index + 1, len(text)), start + 100))
             unclosed.append(Span(start, guess.end() if guess else start, names[index]))
             spans.append(unclosed[-1])
-    return Tagged(text, tuple(span for span in spans if text[span.start : span.end].strip()), tuple(unclosed))
+    return Tagged(text, tuple(span for span in spans if _VISIBLE.search(text, span.start, span.end)), tuple(unclosed))
 
 
 @lru_cache(maxsize=64)

@@ -11,15 +11,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError, field_validator
+from pydantic import BaseModel, TypeAdapter, ValidationError, field_validator
 
 from onomast.document import Result
 from onomast.errors import InputError, TooLargeError
 from onomast.files import Source, json_line
 from onomast.formats import read
 from onomast.formats.jsonl import objects, to_line
-from onomast.models.chat import Limits
-from onomast.models.stored import decode_reply, encode_reply
+from onomast.models.chat import Limits, Reply
+from onomast.models.stored import encode_reply
 from onomast.prompting.messages import Message
 from onomast.prompting.profile import Profile
 from onomast.settings import explain
@@ -29,6 +29,7 @@ from onomast_eval.replication.running import RECORDED_SETTINGS, Recipe, Run
 MAX_PACKAGE_BYTES = 2_000_000_000
 _MANIFEST = "manifest.json"
 _UNSAFE = re.compile(r"[^\w.-]|\.$", re.ASCII)
+_MESSAGE, _REPLY = TypeAdapter(Message), TypeAdapter(Reply)
 _README = """\
 This is a replication package for a search for names, made with Onomast.
 
@@ -161,11 +162,9 @@ def _call_files(calls: Mapping[str, Call]) -> dict[str, bytes]:
 
 def _read_calls(prompts: Source, replies: Source) -> dict[str, Call]:
     try:
-        messages = {line["number"]: Message(line["role"], line["content"]) for _, line in objects(prompts)}
+        messages = {line["number"]: _MESSAGE.validate_python(line) for _, line in objects(prompts)}
         return {
-            line["request"]: Call(
-                tuple(messages[number] for number in line["messages"]), decode_reply(json.dumps(line))
-            )
+            line["request"]: Call(tuple(messages[number] for number in line["messages"]), _REPLY.validate_python(line))
             for _, line in objects(replies)
         }
     except (LookupError, TypeError) as error:

@@ -67,17 +67,20 @@ class AltoOrigin(Layout):
                 else:
                     runs[name].append([index, index])
         for name, tag in tags.items():
-            for first, last in runs[name]:
-                start, end = self._narrowed(tag, self.strings[first].start, self.strings[last].end)
-                yield TaggedName(Span(start, end, _label(tag)), tag)
+            label = _label(tag)
+            for start, end in self._narrowed(tag, runs[name]):
+                yield TaggedName(Span(start, end, label), tag)
 
-    def _narrowed(self, tag: Element, start: int, end: int) -> tuple[int, int]:
+    def _narrowed(self, tag: Element, runs: list[list[int]]) -> Iterator[tuple[int, int]]:
         """A `String` also holds punctuation, or even a whole line. The tag's `LABEL` tells which part is the name."""
         offset = _OFFSET.search(tag.get("DESCRIPTION"))
         skipped = int(offset[1]) if offset else 0
         words = tag.get("LABEL").split() if tag.get("LABEL") != _kind(tag) else []
-        found = re.compile(r"\s+".join(map(re.escape, words))).search(self.text, start + skipped, end)
-        return found.span() if found and words else (start, end)
+        spelling = re.compile(r"\s+".join(map(re.escape, words)))
+        for first, last in runs:
+            start, end = self.strings[first].start, self.strings[last].end
+            found = spelling.search(self.text, start + skipped, end)
+            yield found.span() if found and words else (start, end)
 
 
 def _kind(tag: Element) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from onomast.document import Document, Entity, Result
 from onomast.files import Source
@@ -36,8 +36,9 @@ def write(results: Iterable[Result], options: FormatOptions) -> Iterator[bytes]:
         origin = layout_of(result, PageOrigin, "PAGE")
         names = _names(origin, {entity.label for entity in result.entities})
         tags: defaultdict[Element, list[str]] = defaultdict(list)
+        units = Utf16(origin.text).to_units
         for entity in additions(result.entities, names, result.id):
-            for line, tag in _tags(origin, entity):
+            for line, tag in _tags(origin, entity, units):
                 tags[line].append(tag)
         added = [extend_attribute(line, "custom", " ".join(line_tags)) for line, line_tags in tags.items()]
         yield splice(origin.file, [*_links(origin, names, result.entities), *added])
@@ -53,14 +54,14 @@ def _names(origin: PageOrigin, further_labels: Iterable[str]) -> list[TaggedRang
     ]
 
 
-def _tags(origin: PageOrigin, entity: Entity) -> Iterator[tuple[Element, str]]:
+def _tags(origin: PageOrigin, entity: Entity, units: Callable[[int], int]) -> Iterator[tuple[Element, str]]:
     name = _TAG_NAMES.get(entity.label) or re.sub(r"[^\w-]", "_", entity.label.lower())
     lines = overlapping(origin.lines, entity.start, entity.end)
     for line in lines:
         start, end = max(entity.start, line.start), min(entity.end, line.end)
         properties = {
-            "offset": Utf16(origin.text[line.start : start]).length,
-            "length": Utf16(origin.text[start:end]).length,
+            "offset": units(start) - units(line.start),
+            "length": units(end) - units(start),
             "continued": "true" if len(lines) > 1 else None,
             "ref": entity.ref,
             "resp": AGENT,

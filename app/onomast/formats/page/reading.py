@@ -55,30 +55,40 @@ class PageOrigin(Layout):
         start = self.add("", None)
         self.lines.append(Stretch(start, start + len(text), line))
         on_line = list(_tagged_ranges(line, text, start))
-        self._ranges += on_line
+        on_words: list[TaggedRange] = []
+        box = _box(line)
         words = _align_words(line, text)
         position = 0
         for first, last, word in words:
             self.add(text[position:first], None)
-            self.add(text[first:last], _box(word) or _box(line))
-            on_word = _tagged_ranges(word, text[first:last], start + first)
-            self._ranges += [tagged for tagged in on_word if not any(_repeats(tagged.span, t.span) for t in on_line)]
+            self.add(text[first:last], _box(word) or box)
+            on_words += _tagged_ranges(word, text[first:last], start + first)
             position = last
-        self.add(text[position:], None if words else _box(line))
+        self.add(text[position:], None if words else box)
+        self._ranges += [*on_line, *_not_repeating(on_words, on_line)]
 
 
 def _tagged_ranges(element: Element, text: str, offset: int) -> Iterator[TaggedRange]:
+    units = Utf16(text)
     for tag in read_tags(element):
         extent = numbers(tag.properties.get(key, "") for key in ("offset", "length"))
         if extent and min(extent) >= 0:
-            start, end = map(Utf16(text).from_units, (int(extent[0]), int(extent[0]) + int(extent[1])))
+            start, end = map(units.from_units, (int(extent[0]), int(extent[0]) + int(extent[1])))
             if name := text[start:end].strip():
                 start = offset + text.index(name, start)
                 yield TaggedRange(Span(start, start + len(name), standard_label(tag.name)), (tag,))
 
 
-def _repeats(on_word: Span, on_line: Span) -> bool:
-    return on_word.label == on_line.label and on_line.start <= on_word.start < on_line.end
+def _not_repeating(on_words: list[TaggedRange], on_line: list[TaggedRange]) -> Iterator[TaggedRange]:
+    """The tags of words, less those that start inside a tag of the line with the same label."""
+    waiting = sorted((tagged.span for tagged in on_line), key=lambda span: -span.start)
+    reach: defaultdict[str, int] = defaultdict(int)
+    for tagged in sorted(on_words, key=lambda tagged: tagged.span.start):
+        while waiting and waiting[-1].start <= tagged.span.start:
+            span = waiting.pop()
+            reach[span.label] = max(reach[span.label], span.end)
+        if reach[tagged.span.label] <= tagged.span.start:
+            yield tagged
 
 
 def _is_region(element: Element) -> bool:
@@ -90,7 +100,7 @@ def _regions(page: Element) -> Iterator[Element]:
     everywhere = list(_with_inner_regions(page))
     by_id = {region.get("id"): region for region in everywhere}
     order = page.first("ReadingOrder")
-    named = [by_id[name] for name in _references(order) if name in by_id] if order else []
+    named = [by_id[name] for name in dict.fromkeys(_references(order)) if name in by_id] if order else []
     placed = set(named)
     yield from dict.fromkeys(
         [inner for region in named for inner in (region, *_with_inner_regions(region, placed))] + everywhere

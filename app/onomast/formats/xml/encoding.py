@@ -2,10 +2,11 @@
 
 import codecs
 import re
+from contextlib import suppress
 
 from onomast.files import Source
 
-DECLARATION = re.compile(r"\ufeff?\s*<\?xml\s[^>]*\?>")
+DECLARATION = re.compile(r"\A\ufeff?\s*<\?xml\s[^>]*\?>")
 COMMENT_OR_INSTRUCTION = r"<!--.*?-->|<\?.*?\?>"
 QUOTED = r""""[^"]*+"|'[^']*+'"""
 
@@ -15,11 +16,12 @@ _DECLARED = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.-]+)""")
 _ROOT = re.compile(
     rf"\ufeff?(?:\s|{COMMENT_OR_INSTRUCTION})*+<(?:!(?i:DOCTYPE)\s+)?(?:[\w.-]+:)?([\w.-]+)([^>]*)", re.DOTALL
 )
+_ONLY_IN_WINDOWS = re.compile(rb"[\x80-\x9f]")  # quotation marks and dashes there, control codes in ISO-8859-1
 _HEAD_BYTES = 200_000
 
 
 def codec_of(source: Source) -> str:
-    """The first bytes outrank the declaration, which editors leave as it was when they save in another encoding."""
+    """The bytes outrank the declaration, which editors leave as it was when they save in another encoding."""
     for codec in _WIDE_CODECS:
         if source.data.startswith(("\ufeff".encode(codec), "<".encode(codec))):
             return codec
@@ -29,7 +31,13 @@ def codec_of(source: Source) -> str:
         return "utf-8"
     if not _extends_ascii(name):
         raise source.fault(1, f"the encoding '{name}' is unknown. Save the file in UTF-8, and declare that.")
-    return codecs.lookup(name).name
+    codec = codecs.lookup(name).name
+    if codec == "utf-8" or source.data.isascii():
+        return codec
+    with suppress(UnicodeDecodeError):
+        source.data.decode()
+        return "utf-8"
+    return "cp1252" if codec == "iso8859-1" and _ONLY_IN_WINDOWS.search(source.data) else codec
 
 
 def _extends_ascii(codec: str) -> bool:

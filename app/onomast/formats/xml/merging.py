@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Protocol, TypeVar
 
 from onomast.document import Document, Entity, Result, Span, in_text_order
+from onomast.formats.base import limit_overlap
 from onomast.labels import USUAL_LABELS, standard_label
 
 AGENT = "onomast"
@@ -80,7 +81,7 @@ def new_links(found: Iterable[Entity], marked: Sequence[Name]) -> Iterator[tuple
 
 def as_result(document: Document, marked: Iterable[Marked]) -> Result:
     names = (document.entity(name.span.start, name.span.end, name.span.label, ref=name.ref) for name in marked)
-    return Result(document, in_text_order(names))
+    return Result(document, in_text_order(limit_overlap(document.id, names)))
 
 
 def _report(file_name: str, entity: Entity, reason: str) -> None:

@@ -13,6 +13,7 @@ from onomast.formats.xml.encoding import COMMENT_OR_INSTRUCTION, DECLARATION, QU
 from onomast.formats.xml.references import References
 
 MAX_DEPTH = 200
+MAX_NAMESPACES = 1000
 _RESOURCE_LIMIT = 114  # libxml2's XML_ERR_RESOURCE_LIMIT
 
 _SUBSET = rf"""\[(?:{COMMENT_OR_INSTRUCTION}|{QUOTED}|[^\]"'])*+\]"""
@@ -144,15 +145,18 @@ class XmlFile:
                 if "xmlns" in rest:
                     declared = {key[6:]: uri for key, uri in element.attributes.items() if key.startswith("xmlns")}
                     element.scope = {**element.scope, **declared}
+                    if len(element.scope) > MAX_NAMESPACES:
+                        raise self._too_large(element, f"more than {MAX_NAMESPACES} namespaces are declared.")
                 siblings.append(element)
                 if not rest.endswith("/"):
                     ancestors.append((element, siblings))
                     siblings = []
                     if len(ancestors) > MAX_DEPTH:
-                        raise TooLargeError(
-                            f"{self.source.name}, line {element.line}: elements are nested more than {MAX_DEPTH} deep."
-                        )
+                        raise self._too_large(element, f"elements are nested more than {MAX_DEPTH} deep.")
         return top[0]
+
+    def _too_large(self, element: Element, cause: str) -> TooLargeError:
+        return TooLargeError(f"{self.source.name}, line {element.line}: {cause}")
 
 
 def parse_tree(source: Source) -> etree._Element:

@@ -12,11 +12,20 @@ MAX_EXPANDED_CHARACTERS = 20_000_000
 
 _REFERENCE = re.compile(r"&([^;&\s]+);")
 _CHARACTER_REFERENCE = re.compile(r"&(#[^;]+);")
+_NUMBER = re.compile(r"#(?:x0*([0-9A-Fa-f]{1,6})|0*([0-9]{1,7}))")
 _DECLARATION = re.compile(rf"{COMMENT_OR_INSTRUCTION}|<!ENTITY\s+([^%\s]+)\s+({QUOTED})?|{QUOTED}", re.DOTALL)
 _MARKUP = re.compile(r"<[^<>]*>")
 _PREDEFINED = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
 
 _log = logging.getLogger(__name__)
+
+
+def _character(name: str) -> str | None:
+    """The parser does not check a reference that stands in a comment or CDATA section of an entity."""
+    if not (number := _NUMBER.fullmatch(name)):
+        return None
+    code = int(number[1], 16) if number[1] else int(number[2])
+    return chr(code) if 0 < code < 0xD800 or 0xDFFF < code <= 0x10FFFF else None
 
 
 class References:
@@ -36,7 +45,7 @@ class References:
     def resolve(self, name: str, depth: int = 0) -> str:
         """What `&name;` stands for. A reference that cannot be resolved stands for itself."""
         if name.startswith("#"):
-            return chr(int(name[2:], 16) if name.startswith("#x") else int(name[1:]))
+            return _character(name) or f"&{name};"
         if name not in self._known:
             self._known[name] = self._look_up(name, depth)
         value = self._known[name]
