@@ -25,8 +25,8 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 # What Cyrillic, Greek, Mac Roman or damaged UTF-8 looks like when it is read as Windows-1252.
 _GARBLED = re.compile("[À-ÿ]{5}|Ã[¡-¿Ÿ]|[a-z][ŠŽŸ]")
 # Mac Roman and DOS turn accented letters into these signs. OCR strews them too, but leaves accented letters as well.
-_SIGN_IN_WORD = re.compile("[A-Za-z][„”‚‡ˆ§‰][a-z]|[B-DF-HJ-NP-TV-Zb-df-hj-np-tv-z]š")
-_ACCENTED = re.compile("[àâ-öø-ÿ]")  # less á, which is the ß of DOS
+_SIGN_IN_WORD = re.compile("[A-Za-z][„”‚‡ˆ§‰][a-z]|[B-DF-HJ-NP-TV-Zb-df-hj-np-tv-z]š|[a-z][ÈÒÓÕ]| ˆ ")
+_ACCENTED = re.compile("[àä-öø-ÿ]")  # less á, â and ã, which are ß and quotation marks there
 # The time and memory that tomllib takes grow with the square of a key's parts.
 _ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){100}""")
 

@@ -122,6 +122,12 @@ def test_windows_signs_alone_are_no_reason_to_refuse(text):
     assert Source("a.txt", text.encode("cp1252")).text == text
 
 
+@pytest.mark.parametrize("text", ["„Köln“", "l’homme", "il va à Paris"])
+def test_mac_roman_is_refused(text):
+    with pytest.raises(InputError, match="UTF-8"):
+        documents(text.encode("mac_roman"))
+
+
 @pytest.mark.parametrize("declared", ["ISO-8859-1", "windows-1252"])
 @pytest.mark.parametrize("saved", ["utf-8", "cp1252"])
 def test_an_outdated_xml_declaration_garbles_nothing(declared, saved):
