@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from onomast.errors import InputError, ModelError
@@ -75,3 +77,12 @@ def test_int8_is_close_despite_a_huge_channel_and_ignores_the_rest_of_the_batch(
         together, alone = layers(rows), layers(rows[:1])
     assert (together[0] - exact[0]).norm() / exact[0].norm() < 0.03
     assert torch.allclose(together[:1], alone, atol=1e-5)
+
+
+def test_workers_use_one_core_each_and_leave_other_threads_alone():
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    with runtime.workers(runtime.choose_runtime("cpu")) as workers, ThreadPoolExecutor(1) as other:
+        assert set(workers.map(lambda _: torch.get_num_threads(), range(8))) == {1}
+        assert other.submit(torch.get_num_threads).result() == 2
+    torch.set_num_threads(before)

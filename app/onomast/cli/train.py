@@ -125,8 +125,12 @@ def _step_report() -> Iterator[Callable[[int, int, float], None]]:
             if bar.disable:
                 say(line)
 
-    with bar:
-        yield on_step
+    try:
+        with bar:
+            yield on_step
+    except KeyboardInterrupt:
+        say("Interrupted. The same command goes on from the last checkpoint.")
+        raise
 
 
 def _scores(held_out: Sequence["Result"], labels: list[str], model: str, settings: dict[str, Any]) -> list["ScoreRow"]:

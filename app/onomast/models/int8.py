@@ -6,6 +6,7 @@ token has a scale of its own, so that a text's result does not depend on what el
 """
 
 import math
+import threading
 
 import torch
 from torch import Tensor, nn
@@ -25,8 +26,8 @@ def quantise(module: nn.Module) -> None:
                 setattr(parent, name, _Int8Linear(child, inputs))
 
 
-class _Inputs:
-    """Quantises a layer's input once for all the layers that read it, such as query, key and value."""
+class _Inputs(threading.local):
+    """Quantises a layer's input once for all the layers that read it, such as query, key and value, in each thread."""
 
     def __init__(self) -> None:
         self._rotations: dict[tuple[int, torch.dtype], Tensor] = {}

@@ -1,6 +1,8 @@
 """Where a model runs in this process, at what precision, and how its weights get there."""
 
+import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,6 +68,25 @@ def _cpu_has(feature: str) -> bool:
     return bool(torch.cpu.get_capabilities().get(feature))
 
 
+def workers(runtime: Runtime) -> ThreadPoolExecutor:
+    """A thread for each core, in which torch uses that one core.
+
+    Torch's own threads share each operation and wait for one another after it. When another program takes a core,
+    that waiting makes them many times slower than threads that each have a batch to themselves.
+    """
+    cores = torch.get_num_threads()
+
+    def use_one_core() -> None:
+        torch.get_num_threads()  # torch sets a thread up on first use, which would undo the next line
+        torch.set_num_threads(1)
+        # That also changed the default for threads yet to come. Changing it back from elsewhere spares this one.
+        elsewhere = threading.Thread(target=torch.set_num_threads, args=(cores,))
+        elsewhere.start()
+        elsewhere.join()
+
+    return ThreadPoolExecutor(cores if runtime.device.type == "cpu" else 1, initializer=use_one_core)
+
+
 def load_tokenizer(name: str, revision: str | None = None) -> Any:
     with _fetching(name):
         return transformers.AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
@@ -90,10 +111,17 @@ def load_model(auto_class: Any, name: str, revision: str | None, runtime: Runtim
         model = auto_class.from_pretrained(
             name, revision=revision, config=config, dtype=runtime.dtype, use_safetensors=True, trust_remote_code=False
         )
-        # In the hub's cache, a file lies in a folder that is named after its commit.
-        cached = Path(transformers.utils.cached_file(name, "config.json", revision=revision))
-        model.revision = None if Path(name).is_dir() else cached.parent.name
+        model.revision = commit_of(name, revision)
         return model.to(runtime.device).eval()
+
+
+def commit_of(name: str, revision: str | None) -> str | None:
+    """The commit on the hub that a revision stands for. A folder has none."""
+    if Path(name).is_dir():
+        return None
+    with _fetching(name):
+        # In the hub's cache, a file lies in a folder that is named after its commit.
+        return Path(transformers.utils.cached_file(name, "config.json", revision=revision)).parent.name
 
 
 def _require_memory(name: str, needed: int) -> None:

@@ -9,7 +9,7 @@ from onomast.document import Result
 from onomast.errors import InputError, TooLargeError
 from onomast.inputs import InputFile
 from onomast.labels import standard_label
-from onomast.training.material import hold_out, searched_parts, with_labels
+from onomast.training.material import hold_out, outermost, searched_parts, with_labels
 
 MAX_CHARACTERS = 50_000_000
 MAX_LABELS = 200
@@ -45,6 +45,8 @@ def gather(
     if any(result.unprocessed for result in results):
         _log.warning("Unprocessed passages are left out, since their names are not known.")
     parts = [part for result in results for part in searched_parts(with_labels(result, chosen))]
+    if nested := sum(len(part.entities) - len(outermost(part.entities)) for part in parts):
+        _log.warning("%d names lie inside other names. The model learns only the outer ones.", nested)
     training, held_out = hold_out(parts, held_share, seed)
     if not (counts := label_counts(training)):
         raise InputError("All the names lie in unprocessed passages, so there is nothing to learn from.")

@@ -1,17 +1,17 @@
 """The encoder with its labelling layer."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
-import numpy as np
 import torch
 import transformers
 
 from onomast.models.adapters import Adapter
 from onomast.models.int8 import quantise
-from onomast.models.runtime import Runtime, enough_memory, load_model, load_tokenizer
+from onomast.models.runtime import Runtime, enough_memory, load_model, load_tokenizer, workers
 from onomast.models.tagger.tags import Chances, tag_count
 from onomast.models.tagger.windows import Window, batches
 from onomast.models.tagger.words import Speller
@@ -30,8 +30,7 @@ def load_encoder(base: str, revision: str | None, runtime: Runtime, labels: Sequ
 
 def word_scores(model: Any, speller: Speller, batch: Sequence[Window]) -> torch.Tensor:
     """One row of logits for each kept word of each window: that of its first piece."""
-    # The matrix kernels are built anew for each shape, so keep the shapes few.
-    length = -(-max(window.size for window in batch) // 8) * 8
+    length = max(window.padded_size for window in batch)
     rows, places = [], []
     for row, window in enumerate(batch):
         pieces = [speller.first, *(piece for word in window.words for piece in word), speller.last]
@@ -45,27 +44,40 @@ def word_scores(model: Any, speller: Speller, batch: Sequence[Window]) -> torch.
 
 class Network:
     def __init__(self, adapter: Adapter, runtime: Runtime) -> None:
+        self._workers = workers(runtime)
         self.speller = Speller(load_tokenizer(adapter.base, adapter.revision))
-        labels, layers = adapter.info["labels"], adapter.info["layers"]
-        as_stored = replace(runtime, dtype=torch.float32)
-        encoder = load_encoder(adapter.base, adapter.revision, as_stored, labels, num_hidden_layers=layers)
-        self._model = adapter.merged_into(encoder)
-        _cast(self._model, runtime.dtype)
-        if runtime.precision == "int8":
-            quantise(self._model.base_model)
+        self._model = self._workers.submit(_ready_to_tag, adapter, runtime).result()
         self._batch_pieces = _CPU_BATCH_PIECES if runtime.device.type == "cpu" else _GPU_BATCH_PIECES
 
     def chances(self, windows: Sequence[Window]) -> list[Chances]:
         """For each window, the chance of each tag for each kept word."""
+        # Padding changes the rounding, so a window is never padded for another's sake: its names are its own.
+        by_size = defaultdict(list)
+        for index, window in enumerate(windows):
+            by_size[window.padded_size].append((index, window))
+        work = [batch for size in sorted(by_size, reverse=True) for batch in batches(by_size[size], self._batch_pieces)]
         found: dict[int, Chances] = {}
-        with torch.inference_mode(), enough_memory():
-            for batch in batches(enumerate(windows), self._batch_pieces):
-                chances = word_scores(self._model, self.speller, [window for _, window in batch]).softmax(1)
-                rows = np.split(
-                    chances.cpu().numpy(), np.cumsum([len(window.kept) for _, window in batch[:-1]], dtype=int)
-                )
-                found.update(zip((index for index, _ in batch), rows, strict=True))
+        for answers in self._workers.map(self._batch_chances, work):
+            found |= answers
         return [found[index] for index in range(len(windows))]
+
+    def _batch_chances(self, batch: Sequence[tuple[int, Window]]) -> dict[int, Chances]:
+        with torch.inference_mode(), enough_memory():
+            chances = word_scores(self._model, self.speller, [window for _, window in batch]).softmax(1).cpu()
+            parts = chances.split_with_sizes([len(window.kept) for _, window in batch])
+            return {index: part.numpy() for (index, _), part in zip(batch, parts, strict=True)}
+
+
+def _ready_to_tag(adapter: Adapter, runtime: Runtime) -> Any:
+    labels, layers = adapter.info["labels"], adapter.info["layers"]
+    as_stored = replace(runtime, dtype=torch.float32)
+    model = adapter.merged_into(
+        load_encoder(adapter.base, adapter.revision, as_stored, labels, num_hidden_layers=layers)
+    )
+    _cast(model, runtime.dtype)
+    if runtime.precision == "int8":
+        quantise(model.base_model)
+    return model
 
 
 def _cast(model: Any, dtype: torch.dtype) -> None:

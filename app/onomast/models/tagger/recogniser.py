@@ -1,9 +1,7 @@
 """A trained tagger as a recogniser."""
 
 import asyncio
-import threading
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,14 +10,11 @@ from onomast.models.adapters import Adapter
 from onomast.models.batching import Batcher
 from onomast.models.tagger.tags import Chances, decode
 from onomast.models.tagger.windows import Window, windows
-from onomast.models.tagger.words import Word, source_words
+from onomast.models.tagger.words import Speller, Word, source_words
 from onomast.settings import Settings
 
-if TYPE_CHECKING:
-    from onomast.models.tagger.network import Network
-
 # Windows queue in turns of this many, so that a book neither holds up a letter nor outlasts an interrupt.
-_TURN = 24
+_TURN = 64
 
 
 class Tagger:
@@ -31,36 +26,39 @@ class Tagger:
         self._name = name
         self._adapter = adapter
         self._settings = settings
-        self._loading = threading.Lock()
-        self._loaded: Network | None = None
-        self._batcher: Batcher[Window, Chances] = Batcher(lambda batch: self._network().chances(batch), 2 * _TURN)
+        self._loading: asyncio.Future[tuple[Speller, Batcher[Window, Chances]]] | None = None
 
     async def recognise(self, document: Document) -> Result:
-        words, cut = await asyncio.to_thread(self._read, document.text)
+        speller, batcher = await self._loaded()
+        words, cut = await asyncio.to_thread(self._read, document.text, speller)
         chances: list[Chances] = []
         for start in range(0, len(cut), _TURN):
-            chances += await asyncio.gather(*map(self._batcher.submit, cut[start : start + _TURN]))
+            chances += await asyncio.gather(*map(batcher.submit, cut[start : start + _TURN]))
         names = await asyncio.to_thread(self._names, words, chances) if words else []
         weights = {"base": self._adapter.base, "revision": self._adapter.revision, "adapter": self._adapter.digest}
         run: dict[str, object] = {"model": self._name, **weights, "threshold": self.threshold, "usage": {}}
         return Result(document, document.entities(names), run=run)
 
     async def aclose(self) -> None:
-        self._loaded = None
+        self._loading = None
 
-    def _network(self) -> "Network":
-        with self._loading:
-            if self._loaded is None:
-                from onomast.models.runtime import choose_runtime
-                from onomast.models.tagger.network import Network
+    async def _loaded(self) -> tuple[Speller, Batcher[Window, Chances]]:
+        """All who wait share one attempt to load. After a failure, the next text tries again."""
+        if self._loading is None or (self._loading.done() and self._loading.exception()):
+            self._loading = asyncio.ensure_future(asyncio.to_thread(self._load))
+        return await asyncio.shield(self._loading)
 
-                self._loaded = Network(self._adapter, choose_runtime(self._settings.device, self._settings.precision))
-            return self._loaded
+    def _load(self) -> tuple[Speller, Batcher[Window, Chances]]:
+        from onomast.models.runtime import choose_runtime
+        from onomast.models.tagger.network import Network
 
-    def _read(self, text: str) -> tuple[list[Word], list[Window]]:
-        spell = self._network().speller.spell
+        network = Network(self._adapter, choose_runtime(self._settings.device, self._settings.precision))
+        return network.speller, Batcher(network.chances, _TURN)
+
+    @staticmethod
+    def _read(text: str, speller: Speller) -> tuple[list[Word], list[Window]]:
         words = source_words(text)
-        return words, list(windows([spell(word.form) for word in words]))
+        return words, list(windows([speller.spell(word.form) for word in words]))
 
     def _names(self, words: list[Word], chances: list[Chances]) -> list[Span]:
         candidates = decode(words, np.concatenate(chances), self.labels)

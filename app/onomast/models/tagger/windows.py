@@ -21,6 +21,11 @@ class Window(NamedTuple):
     def size(self) -> int:
         return sum(map(len, self.words)) + 2
 
+    @property
+    def padded_size(self) -> int:
+        """The matrix kernels are built anew for each shape, so the shapes are kept few."""
+        return -(-self.size // 8) * 8
+
 
 Key = TypeVar("Key")
 
