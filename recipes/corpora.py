@@ -47,7 +47,6 @@ _TITLES = """
 """
 TITLE = "|".join(_TITLES.split())
 OFFICE = r"\w*(?:[Mm]inister|[Pp]räsident|[Dd]ire[kc]tor|[Ss]e[kc]retär|[Kk]anzler)(?:s|en)?"
-_TITLE, _OFFICE = TITLE, OFFICE
 _EDGE = r"""[\s,;:!?/«»„“”"^*<>•■—-]"""
 
 _REPAIRS = [
@@ -156,9 +155,14 @@ def _litbank(root: Path) -> Iterator[Result]:
         yield _reconciled(f"litbank/{path.stem}", " ".join(lines).replace("_", " "), spans, {"language": "en"})
 
 
+def made_up(name: str) -> Iterator[Result]:
+    """The passages of a file in `made_up/`, whose name ends with its language."""
+    for number, tagged in enumerate((MADE_UP / f"{name}.txt").read_text("utf-8").split("\n\n"), 1):
+        yield from_tagged(f"made-up-{name}/{number}", tagged, {"language": name[-2:]})
+
+
 def _made_up(language: str, root: Path) -> Iterator[Result]:
-    for number, tagged in enumerate((MADE_UP / f"{language}.txt").read_text("utf-8").split("\n\n"), 1):
-        yield from_tagged(f"made-up-{language}/{number}", tagged, {"language": language})
+    return made_up(language)
 
 
 CORPORA: dict[str, Callable[[Path], Iterator[Result]]] = {

@@ -1,7 +1,8 @@
 """Trains `tagger:historic`: python recipes/historic_tagger.py "$ONOMAST_CORPORA" FOLDER
 
 A broad stage reads the richest passages of all corpora once. A fine stage goes on with the cleaner ones and the
-made-up passages, with names swapped and letters misread. The same command resumes an interrupted run.
+made-up passages, with names swapped and letters misread. A last, short stage adds single sentences and bare names,
+as letters and headings have them. The result is in FOLDER/last. The same command resumes an interrupted run.
 """
 
 import random
@@ -12,10 +13,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import corpora
-from augmentation import misread, name_pools, with_other_names
+from augmentation import Pools, misread, name_pools, with_other_names
 
 from onomast.document import Result
 from onomast.models.adapters import INFO
+from onomast.replies.tags import render
 from onomast.training.encoder import Start, train_passes
 from onomast.training.loop import Run
 from onomast.training.material import passages
@@ -37,16 +39,20 @@ FINE = {
 }  # fmt: skip
 FINE_PASSES = 7
 
+_SENTENCE_END = re.compile(r"(?:(?<=>>[.!?])|(?<=[a-zß]{3}[.!?])) (?=<<|[A-Z])")
 _NO_ORGANISATION = re.compile(r"(?i)regierung|gouvernement|^(l')?[eé]tat$|zeitung|blatt|journal|gazette|^times$")
 
 
 def main(root: Path, folder: Path) -> None:
     loaded = {name: corpora.load(root, name) for name in corpora.CORPORA}
-    broad, fine = folder / "broad", folder / "fine"
+    broad, fine, last = folder / "broad", folder / "fine", folder / "last"
     if not (broad / INFO).exists():
         train_passes([broad_pass(loaded)], Run(broad, learning_rate=8e-4, on_step=report), ENCODER)
-    run = Run(fine, seed=1, learning_rate=5e-4, on_step=report)
-    train_passes(list(fine_passes(loaded)), run, Start.named(str(broad)))
+    *passes, rehearsal = fine_passes(loaded, FINE_PASSES + 1)
+    if not (fine / INFO).exists():
+        train_passes(passes, Run(fine, seed=1, learning_rate=5e-4, on_step=report), Start.named(str(broad)))
+    run = Run(last, seed=2, learning_rate=2e-4, on_step=report)
+    train_passes([rehearsal + list(short_texts(loaded))], run, Start.named(str(fine)))
 
 
 def broad_pass(loaded: Corpora) -> list[Result]:
@@ -54,18 +60,42 @@ def broad_pass(loaded: Corpora) -> list[Result]:
     return [result for results in chosen for result in results]
 
 
-def fine_passes(loaded: Corpora) -> Iterator[list[Result]]:
+def fine_passes(loaded: Corpora, count: int) -> Iterator[list[Result]]:
     chance = random.Random(0)
-    pools = name_pools(result for name in ("newseye-de", "newseye-fr", "litbank") for result in loaded[name])
+    pools = clean_pools(loaded)
     richer = {name: first(richest(loaded[name]), size * 5) for name, size in FINE.items()}
     made_up = [result for name, results in loaded.items() if name.startswith("made-up") for result in results]
-    for number in range(FINE_PASSES):
+    for number in range(count):
         drawn = (first(chance.sample(richer[name], len(richer[name])), size) for name, size in FINE.items())
         real = [with_other_names(without_papers(result), pools, 0.2, chance) for part in drawn for result in part]
         invented = [with_other_names(result, pools, 0.6 if number else 0, chance) for result in made_up]
         yield [misread(result, chance) if chance.random() < 0.5 else result for result in real] + [
             misread(result, chance) for result in invented
         ]
+
+
+def short_texts(loaded: Corpora) -> Iterator[Result]:
+    """The made-up notes, whole and sentence by sentence, and short pieces of the other clean texts."""
+    chance = random.Random(1)
+    pools = clean_pools(loaded)
+    notes = [result for language in ("de", "fr", "en") for result in corpora.made_up(f"notes-{language}")]
+    for number in range(10):
+        for note in notes:
+            varied = with_other_names(note, pools, 0.8 if number else 0, chance)
+            yield from sentences(varied) if number % 5 < 4 else [varied]
+    for name in ("newseye-de", "newseye-fr", "litbank", "made-up-de", "made-up-fr", "made-up-en"):
+        pieces = [piece for result in loaded[name] for piece in passages(result, 120) if piece.entities]
+        yield from (without_papers(piece) for piece in chance.sample(pieces, 80))
+
+
+def sentences(result: Result) -> Iterator[Result]:
+    for number, tagged in enumerate(_SENTENCE_END.split(render(result.text, result.entities))):
+        # Headings and typed queries have no full stop.
+        yield corpora.from_tagged(result.id, tagged.rstrip(".") if number % 2 else tagged, result.document.meta)
+
+
+def clean_pools(loaded: Corpora) -> Pools:
+    return name_pools(result for name in ("newseye-de", "newseye-fr", "litbank") for result in loaded[name])
 
 
 def richest(results: Sequence[Result]) -> list[Result]:
