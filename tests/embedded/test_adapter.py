@@ -10,6 +10,7 @@ from onomast.document import Document, Result
 from onomast.errors import InputError
 from onomast.prompting.profile import load_profile
 from onomast.replies.tags import parse
+from scripted import found
 
 torch = pytest.importorskip("torch")
 
@@ -35,10 +36,6 @@ def train(folder, base, profile=PROFILE, **options):
     return folder
 
 
-def found(result):
-    return [(entity.text, entity.label) for entity in result.entities]
-
-
 @pytest.fixture(scope="module")
 def adapter(toy_llama, tmp_path_factory):
     return train(tmp_path_factory.mktemp("adapter"), toy_llama)
@@ -52,7 +49,7 @@ def annotator(adapter):
 
 def test_the_adapter_finds_what_it_was_taught_under_the_profiles_labels(adapter, annotator):
     result = annotator.annotate("Today Anna\r\nBerg sailed in the Good Ho-\npe with some salt.")
-    assert found(result) == [("Anna\r\nBerg", "PERSON"), ("Good Ho-\npe", "SHIP")]
+    assert found(result) == [("PERSON", "Anna\r\nBerg"), ("SHIP", "Good Ho-\npe")]
     assert all(0.5 < entity.confidence <= 1 for entity in result.entities)
     assert {file.name for file in adapter.iterdir()} == {
         "adapter_config.json",
@@ -66,16 +63,29 @@ def test_lora_is_trained_too(adapter):
     assert {bool(weight.any()) for name, weight in weights.items() if "lora_B" in name} == {True}
 
 
-def test_a_text_gets_the_same_answer_alone_and_among_others(annotator):
-    documents = [
-        Document(str(index), parse(tagged).text, {"date": 1800 + index // 5}) for index, tagged in enumerate(TAGGED)
-    ]
-    for together, document in zip(list(annotator.annotate_many(documents)), documents, strict=True):
-        alone = annotator.annotate(document)
-        assert found(alone) == found(together)
-        assert [e.confidence for e in alone.entities] == pytest.approx(
-            [e.confidence for e in together.entities], abs=1e-4
-        )
+@pytest.mark.parametrize(("pack", "tolerance"), [(0, 0), (40, 0.02)], ids=["as on a CPU", "packed as on a GPU"])
+def test_a_text_gets_the_same_answer_alone_and_among_others(adapter, monkeypatch, pack, tolerance):
+    monkeypatch.setattr("onomast.models.embedded.pool._CPU_PACK", pack)
+    documents = [Document(str(n), parse(tagged).text, {"date": 1800 + n // 5}) for n, tagged in enumerate(TAGGED)]
+    with Annotator(f"local:{adapter}", PROFILE, no_cache=True) as annotator:
+        for together in reversed(list(annotator.annotate_many(documents))):
+            alone = annotator.annotate(together.document)
+            assert found(alone) == found(together) != []
+            confidences = [entity.confidence for entity in together.entities]
+            assert [entity.confidence for entity in alone.entities] == pytest.approx(confidences, abs=tolerance, rel=0)
+
+
+def test_a_cpu_without_bf16_reads_in_int8_too(adapter, monkeypatch):
+    monkeypatch.setattr("onomast.models.runtime._computes_in_bf16", lambda device: False)
+    with Annotator(f"local:{adapter}", PROFILE) as annotator:
+        assert found(annotator.annotate(parse(TAGGED[0]).text)) == [("PERSON", "Anna Berg"), ("SHIP", "Heron")]
+
+
+def test_the_shipped_adapter_is_small_and_pins_its_base():
+    from onomast.models.embedded.weights import SHIPPED, Weights
+
+    assert sum(file.stat().st_size for file in SHIPPED.iterdir()) < 25_000_000
+    assert len(Weights.named("default").revision) == 40
 
 
 def test_free_generation_is_that_of_the_model_without_the_adapter(annotator, toy_llama):
@@ -90,21 +100,21 @@ def test_free_generation_is_that_of_the_model_without_the_adapter(annotator, toy
 @pytest.mark.parametrize("family", ["llama", "mistral", "qwen2", "qwen3"])
 def test_packed_texts_get_the_states_of_an_ordinary_pass(toy, family):
     from onomast.models.embedded.layers import Prompt
-    from onomast.models.embedded.reader import load_reading_layers
+    from onomast.models.embedded.network import first_layers
     from onomast.models.embedded.weights import Weights
     from onomast.models.runtime import choose_runtime
 
-    model = load_reading_layers(Weights(str(toy(family, num_hidden_layers=2))), 2, choose_runtime("cpu", "fp32"))
+    model = first_layers(Weights(str(toy(family, num_hidden_layers=2))), 2, choose_runtime("cpu", "fp32"))
     decoder, texts = model.get_decoder(), [(7, 8, 9), (20, 21)]
     prompt, opening = Prompt(decoder, decoder.layers), tuple(range(100, 700))
     with torch.no_grad():
-        for tokens in ((*opening[:40], 1, 2), opening):
+        for tokens in ((*opening[:150], 1, 2), opening):
             kept = prompt.change(tokens, decoder.embed_tokens(torch.tensor(tokens)))
         *_, packed = prompt.feed([decoder.embed_tokens(torch.tensor(text)) for text in texts])
         model.set_attn_implementation("sdpa")
         apart = [decoder(torch.tensor([opening + text])).last_hidden_state[0, len(opening) :] for text in texts]
         assert torch.allclose(decoder.norm(packed), torch.cat(apart), atol=1e-4)
-    assert kept == 40
+    assert kept == 128
 
 
 @pytest.mark.parametrize("stop", [4, 11, 13])
@@ -127,7 +137,7 @@ def test_an_interrupted_run_ends_with_the_same_weights(toy_llama, tmp_path, stop
 def test_training_goes_on_from_an_adapter(adapter, tmp_path):
     further = train(tmp_path / "further", adapter, epochs=1, learning_rate=1e-5)
     with Annotator(f"local:{further}", PROFILE) as annotator:
-        assert found(annotator.annotate(parse(TAGGED[0]).text)) == [("Anna Berg", "PERSON"), ("Heron", "SHIP")]
+        assert found(annotator.annotate(parse(TAGGED[0]).text)) == [("PERSON", "Anna Berg"), ("SHIP", "Heron")]
 
 
 def test_what_cannot_be_trained_is_named(toy, toy_llama, tmp_path):

@@ -51,12 +51,13 @@ def test_a_real_model_answers_freely_and_reuses_its_prompt(small):
 
 @pytest.mark.parametrize(("family", "changes"), [("llama", {}), ("mistral", {"sliding_window": 4}), ("gpt2", {})])
 def test_rewinding_gives_the_chances_of_a_fresh_pass(toy, family, changes):
+    from onomast.models.embedded.network import speaking_network
     from onomast.models.embedded.speaker import Speaker
     from onomast.models.embedded.weights import Weights
     from onomast.models.runtime import choose_runtime
 
     weights, runtime = Weights(str(toy(family, **changes))), choose_runtime("cpu", "fp32")
-    used, fresh = Speaker.load(weights, runtime), Speaker.load(weights, runtime)
+    used, fresh = (Speaker(speaking_network(weights, runtime)) for _ in range(2))
     start = tuple(range(100, 700))
     with torch.no_grad():
         used.chances((*start, 5, 6, 7, 8, 9, 10))

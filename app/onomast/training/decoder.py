@@ -10,15 +10,15 @@ from typing import Any
 
 import torch
 from peft import set_peft_model_state_dict
-from safetensors.torch import load_file
+from peft.helpers import disable_input_dtype_casting
 from torch import Tensor
 
 from onomast.document import Result, Span
 from onomast.errors import InputError
 from onomast.labels import standard_label
-from onomast.models.adapters import WEIGHTS
 from onomast.models.embedded.model import READING_CHUNK
-from onomast.models.embedded.reader import Reader, load_reading_layers, tapped_layers
+from onomast.models.embedded.network import first_layers
+from onomast.models.embedded.reader import Reader, tapped_layers
 from onomast.models.embedded.tokens import ChatTokens
 from onomast.models.embedded.weights import Weights
 from onomast.models.int8 import quantise
@@ -28,7 +28,7 @@ from onomast.prompting.messages import build_messages
 from onomast.prompting.profile import Profile
 from onomast.text.prepare import prepare
 from onomast.training.decoder_states import Lesson, StateStore
-from onomast.training.loop import Run, fit, save_adapter, with_lora
+from onomast.training.loop import Run, default_epochs, earlier_weights, fit, save_adapter, with_lora
 from onomast.training.material import passages
 
 Batch = list[Lesson]
@@ -42,8 +42,6 @@ THRESHOLD = 0.3
 _FAMILIES = ("llama", "mistral", "qwen2", "qwen3")
 _JOINT_PACE = 0.3
 _STEP_WORDS = 600
-_STEP_CHARACTERS = 3000
-_WANTED_STEPS = 200
 _SAMPLES = 50
 
 
@@ -58,8 +56,7 @@ def train(results: Sequence[Result], run: Run, profile: Profile) -> None:
         )
     renamed = {label: in_profile[standard_label(label)] for label in labels}
     lessons = [lesson for result in results for lesson in _lessons(result, profile, renamed)]
-    steps = sum(len(lesson.text) for lesson in lessons) / _STEP_CHARACTERS
-    epochs = run.epochs or min(max(round(_WANTED_STEPS / steps), 3), 40)
+    epochs = run.epochs or default_epochs(sum(len(lesson.text) for lesson in lessons))
     chance = random.Random(run.seed)
     head_passes = [lessons] * int(epochs) + [chance.sample(lessons, math.ceil(epochs % 1 * len(lessons)))]
     train_lessons(head_passes, lessons, run, Weights.named((run.base or "default").removeprefix("local:")))
@@ -75,8 +72,8 @@ def train_lessons(
     """Reading a passage counts as a step too, and reports NaN as its loss."""
     pupil = _Pupil(start, run)
     store, chance = pupil.store, random.Random(run.seed)
-    lessons = [lesson for lessons in (*head_passes, joint) for lesson in lessons]
-    distinct = list({(lesson.messages, lesson.text): lesson for lesson in lessons}.values())
+    early = [lesson for lessons in head_passes for lesson in lessons]
+    distinct = _distinct([*early, *joint])
     for lesson in distinct:
         store.add(lesson)
     alone = [batch for lessons in head_passes for batch in _batches(lessons, store, chance, lambda _: None)]
@@ -91,12 +88,13 @@ def train_lessons(
             store.read(lesson)
             run.on_step(done, steps, math.nan)
     if not start.adapter:
-        pupil.standardise(distinct[:: len(distinct) // _SAMPLES + 1], {kind for one in lessons for kind in one.types})
+        pupil.standardise(early)
     model, rate = pupil.model, run.learning_rate or LEARNING_RATE
     pupil.train_lora(False)
     fit(model, alone, pupil.head_loss, replace(after(len(distinct)), folder=run.folder / STATES), rate)
     pupil.train_lora(True)
-    fit(model, together, pupil.joint_loss, after(steps - len(together)), rate * _JOINT_PACE)
+    with disable_input_dtype_casting(model):  # autocast would only turn the inputs back
+        fit(model, together, pupil.joint_loss, after(steps - len(together)), rate * _JOINT_PACE)
     save_adapter(model, run.folder, {"target": "llm", "layers": model.config.num_hidden_layers, "threshold": threshold})
     shutil.rmtree(run.folder / STATES)
 
@@ -111,9 +109,11 @@ class _Pupil:
         identity = f"{start.base} {model.revision} {start.version} {model.dtype}"
         self.store = StateStore(run.folder / STATES, identity, self._reader, tokens, model.device)
 
-    def standardise(self, samples: Sequence[Lesson], types: Iterable[tuple[str, str]]) -> None:
+    def standardise(self, lessons: Sequence[Lesson]) -> None:
+        distinct, types = _distinct(lessons), {kind for lesson in lessons for kind in lesson.types}
+        samples = distinct[:: len(distinct) // _SAMPLES + 1]
         self._head.word_scale.fit(torch.cat([self.store.words(lesson) for lesson in samples]))
-        self._head.type_scale.fit(self._reader.types(sorted(types)).states)
+        self._head.type_scale.fit(torch.cat(list(self._reader.types(sorted(types)).states)))
 
     def train_lora(self, wanted: bool) -> None:
         for name, weight in self.model.named_parameters():
@@ -157,18 +157,20 @@ def _lessons(result: Result, profile: Profile, renamed: dict[str, str]) -> Itera
             yield Lesson(build_messages(profile, prepared.text, result.document.meta), prepared.text, types, names)
 
 
+def _distinct(lessons: Iterable[Lesson]) -> list[Lesson]:
+    """One for each passage under each prompt."""
+    return list({(lesson.messages, lesson.text): lesson for lesson in lessons}.values())
+
+
 def _new_model(start: Weights, run: Run) -> Any:
     config = load_config(start.base, start.revision)
     if config.model_type not in _FAMILIES:
         raise InputError(f"{start.base} is a {config.model_type} model. Adapters are for: {', '.join(_FAMILIES)}.")
-    trained = load_file(start.adapter.folder / WEIGHTS) if start.adapter else {}
-    rank = next((len(weight) for name, weight in trained.items() if "lora_A" in name), run.rank or RANK)
-    if run.rank not in (None, rank):
-        raise InputError(f"The adapter to go on from has rank {rank}. Leave the rank out, or start from {start.base}.")
+    trained, rank = earlier_weights(start.adapter, run, RANK)
     layers = start.adapter.info["layers"] if start.adapter else max(config.num_hidden_layers * 7 // 12, 2)
     frozen = tapped_layers(layers)[-1]
     torch.manual_seed(run.seed)
-    model = load_reading_layers(start, layers, choose_runtime(run.device, run.precision, training=True))
+    model = first_layers(start, layers, choose_runtime(run.device, run.precision, training=True))
     if choose_runtime(run.device, run.precision).precision == "int8":
         quantise(model.get_decoder().layers[:frozen])
     targets = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]

@@ -43,10 +43,11 @@ class StateStore:
     def read(self, lesson: Lesson) -> None:
         """Must come before any training step, since the last depth is that of the adapter as it starts."""
         prompt, spelled, path = self._known[lesson.messages, lesson.text]
+        if not self._path(prompt).exists():
+            self._reader.prepare(prompt)
+            _write(self._path(prompt), tokens=self._reader.lower.states)
         if not path.exists():
             self._reader.prepare(prompt)
-            if not self._path(prompt).exists():
-                _write(self._path(prompt), tokens=self._reader.lower.states)
             frozen = self._reader.frozen([spelled])
             _write(path, tokens=frozen[0].tokens, words=self._reader.tuned([spelled], frozen)[0].bfloat16())
 

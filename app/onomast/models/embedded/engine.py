@@ -1,20 +1,20 @@
 """Answers each request by reading with the adapter, by inline guided decoding, or by free generation."""
 
 import random
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 import torch
 
 from onomast.document import Span
-from onomast.models.chat import Guide, Reply, Request
+from onomast.models.chat import Reply, Request
 from onomast.models.embedded.inline import InlineReply
-from onomast.models.embedded.reader import Reader
+from onomast.models.embedded.network import speaking_network
+from onomast.models.embedded.pool import ReaderPool, Reading
 from onomast.models.embedded.speaker import Speaker, generate
-from onomast.models.embedded.tokens import ChatTokens, Spelled, Tokens
+from onomast.models.embedded.tokens import ChatTokens
 from onomast.models.embedded.weights import Weights
-from onomast.models.runtime import choose_runtime, enough_memory, load_config, load_tokenizer
+from onomast.models.runtime import choose_runtime, commit_of, enough_memory, load_config, load_tokenizer
 from onomast.replies.tags import render
 from onomast.settings import Settings
 
@@ -29,6 +29,7 @@ class Engine:
         self._weights, self._settings, self._threshold = weights, settings, threshold
         self._runtime = choose_runtime(settings.device, settings.precision)
         config = load_config(weights.base, weights.revision).get_text_config()
+        self.revision = commit_of(weights.base, weights.revision)
         windows = (getattr(config, "max_position_embeddings", None), settings.window)
         self.window: int | None = min(filter(None, windows), default=None)
 
@@ -38,11 +39,12 @@ class Engine:
 
     @cached_property
     def _speaker(self) -> Speaker:
-        return Speaker.load(self._weights, self._runtime)
+        return Speaker(speaking_network(self._weights, self._runtime))
 
     @cached_property
-    def _reader(self) -> Reader:
-        return Reader.load(self._weights, self._tokens, self._runtime)
+    def _readers(self) -> ReaderPool:
+        assert self._weights.adapter
+        return ReaderPool(self._weights.adapter, self._tokens, self._runtime)
 
     def answer(self, requests: list[Request]) -> list[Reply]:
         with torch.no_grad(), enough_memory():
@@ -50,24 +52,20 @@ class Engine:
             return [replies.get(index) or self._speak(request) for index, request in enumerate(requests)]
 
     def _read(self, requests: list[Request]) -> dict[int, Reply]:
-        """The replies to the guided requests, by index. Texts under one prompt are fed together, and once."""
-        replies = {}
-        groups: dict[tuple[Tokens, Guide], dict[int, Spelled]] = defaultdict(dict)
+        """The replies to the guided requests, by index."""
+        replies, readings = {}, {}
         for index, request in enumerate(requests):
             if guide := request.guide:
                 prompt, text = self._tokens.before(request.messages, guide.text), self._tokens.spell(guide.text)
                 if self._fits(len(prompt) + len(text.tokens)):
-                    groups[prompt, Guide("", guide.labels, guide.descriptions)][index] = text
+                    readings[index] = Reading(prompt, tuple(zip(guide.labels, guide.descriptions, strict=True)), text)
                 else:
                     replies[index] = _OVERFLOW
-        for (prompt, types), texts in groups.items():
-            cached = self._reader.prepare(prompt)
-            found = self._reader.candidates(list(texts.values()), types.labels, types.descriptions)
-            for (index, text), candidates in zip(texts.items(), found, strict=True):
-                bar = _Bar(self._threshold, requests[index])
-                names = [name for name in candidates if (name.confidence or 0) >= bar.draw()]
-                replies[index] = _marked(requests[index], names, _usage(len(prompt) + len(text.tokens), cached, 0))
-                cached = len(prompt)
+        answers = self._readers.read(list(readings.values())) if readings else []
+        for (index, (prompt, _, text)), found in zip(readings.items(), answers, strict=True):
+            bar = _Bar(self._threshold, requests[index])
+            names = [name for name in found.candidates if (name.confidence or 0) >= bar.draw()]
+            replies[index] = _marked(requests[index], names, _usage(len(prompt) + len(text.tokens), found.cached, 0))
         return replies
 
     def _speak(self, request: Request) -> Reply:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import gelu, pad
+from torch.nn.functional import gelu, pad, rms_norm
 
-STANDARD_LABELS = ("PER", "LOC", "ORG")
+from onomast.labels import USUAL_LABELS
 
 _DEPTHS = 4
 _WIDTH = 384
@@ -18,9 +18,9 @@ _DROPOUT = 0.3
 
 
 class Types(NamedTuple):
-    """For each type, the states of its description, and which of the standard labels it is, as a row of 0 and 1."""
+    """For each type, the states of its description's tokens, and a row of 0 and 1 for the standard label it has."""
 
-    states: Tensor
+    states: Sequence[Tensor]
     standard: Tensor
 
 
@@ -70,18 +70,20 @@ class TagHead(nn.Module):
         self.words = nn.Linear(_DEPTHS * size, _WIDTH)
         self.norms = nn.ModuleList(nn.LayerNorm(_WIDTH) for _ in range(_BLOCKS + 1))
         self.blocks = nn.ModuleList(Neighbours(_WIDTH, _WIDTH) for _ in range(_BLOCKS))
+        self.stress = nn.Linear((_DEPTHS - 1) * size, 1, bias=False)
         self.types = nn.Linear(size, _WIDTH, bias=False)
-        self.standard = nn.Linear(len(STANDARD_LABELS), _WIDTH, bias=False)
+        self.standard = nn.Linear(len(USUAL_LABELS), _WIDTH, bias=False)
         self.edges = nn.Linear(_WIDTH, 2)
         self.likeness = Neighbours(_DEPTHS - 1, _CUES)
         self.cues = nn.Linear(_WIDTH, _CUES)
+        nn.init.zeros_(self.stress.weight)
         nn.init.constant_(self.edges.bias, -4)
 
     def forward(self, texts: Sequence[Tensor], types: Types) -> Tensor:
         """Scores for the words of all texts, in the order of `tagger.tags`."""
-        device = types.states.device
+        device = types.standard.device
         owners = torch.repeat_interleave(torch.tensor([len(text) for text in texts], device=device))
-        states, described = self.word_scale(torch.cat(list(texts))), self.type_scale(types.states)
+        states, described = self.word_scale(torch.cat(list(texts))), self._summed_up(types.states)
         words = self._in_context(states, owners)
 
         # What training taught about types like this one. It is often withheld, so that likeness alone must serve too.
@@ -94,6 +96,14 @@ class TagHead(nn.Module):
         likeness = torch.einsum("wds,tds->wtd", states[:, :-1], described) * (10 / states.shape[-1])
         fit = fit + (gelu(self.likeness(likeness, owners)) * self.cues(words)[:, None]).sum(-1)
         return pad((fit[:, :, None] + self.edges(words)[:, None]).flatten(1).float(), (1, 0))
+
+    def _summed_up(self, descriptions: Sequence[Tensor]) -> Tensor:
+        """One state for each type, in which the telling words of its description weigh most."""
+        tokens, lengths = self.type_scale(torch.cat(list(descriptions))), [len(rows) for rows in descriptions]
+        stresses = (0.3 * self.stress(tokens.flatten(1))).float().split(lengths)
+        parts = zip(tokens.split(lengths), stresses, strict=True)
+        sums = torch.stack([(rows * stress.softmax(0)[..., None]).sum(0) for rows, stress in parts])
+        return rms_norm(sums, sums.shape[-1:])
 
     def _in_context(self, states: Tensor, owners: Tensor) -> Tensor:
         """The chat model reads from left to right, so the words that follow come in here."""

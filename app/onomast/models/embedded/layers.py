@@ -9,8 +9,8 @@ from transformers import AttentionInterface
 
 from onomast.models.embedded.tokens import Tokens, shared_length
 
-# Feeding a long prompt in steps bounds the memory that it takes.
-PROMPT_STEP = 512
+# A prompt is always fed in the same blocks, so that its rounding does not depend on which prompt came before it.
+_BLOCK = 64
 PLAIN_ATTENTION = "onomast_plain"
 
 
@@ -27,14 +27,14 @@ class Prompt:
     @torch.no_grad()
     def change(self, tokens: Tokens, states: Tensor) -> int:
         """`states` go into the first layer, and `self.states` come out of the last. Returns the tokens kept."""
-        kept = shared_length(self.tokens, tokens)
+        kept = len(tokens) if tokens == self.tokens else shared_length(self.tokens, tokens) // _BLOCK * _BLOCK
         self.tokens, self.states = tokens[:kept], self.states[:kept].to(states)
         self._remembering = True
         try:
-            for start in range(kept, len(tokens), PROMPT_STEP):
-                *_, fed = self.feed([states[start : start + PROMPT_STEP]])
+            for start in range(kept, len(tokens), _BLOCK):
+                *_, fed = self.feed([states[start : start + _BLOCK]])
                 self.tokens, self.states = (
-                    tokens[: start + PROMPT_STEP],
+                    tokens[: start + _BLOCK],
                     torch.cat([self.states, fed]) if start else fed,
                 )
         finally:

@@ -1,9 +1,9 @@
 """The embedded chat model as the pipeline sees it. Torch is imported, and all work is done, off the event loop."""
 
 import asyncio
+import os
 import threading
 from collections.abc import Mapping
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from onomast.models.batching import Batcher
@@ -17,15 +17,15 @@ if TYPE_CHECKING:
 READING_CHUNK = 1000
 _INLINE_CHUNK = 400
 _INLINE_THRESHOLD = 0.1
-# Few requests at a time, so that progress shows and an interrupt is prompt.
-_BATCH = 8
+# Few requests for each core at a time, so that progress shows and an interrupt is prompt.
+_BATCH = 6 * (os.cpu_count() or 1)
 
 
 class EmbeddedModel:
     def __init__(self, name: str, settings: Settings) -> None:
         self._name, self._settings = name, settings
         self._weights = Weights.named(name)
-        adapter = self._weights.adapter
+        self._revision, adapter = self._weights.revision, self._weights.adapter
         default = adapter.info["threshold"] if adapter else _INLINE_THRESHOLD
         self._threshold: float = default if settings.threshold is None else settings.threshold
         size = (settings.concurrency or _BATCH) if adapter else 1
@@ -33,10 +33,13 @@ class EmbeddedModel:
         self._engine: Engine | None = None
         self._starting = threading.Lock()
 
-    @cached_property
+    @property
     def identity(self) -> Mapping[str, Any]:
+        """The commit that a bare hub id stands for is known once `limits` has been awaited."""
         return {
             "model": f"local:{self._name}",
+            "base": self._weights.base,
+            "revision": self._revision,
             "weights": self._weights.version,
             "threshold": self._threshold,
             **self._settings.model_dump(include={"device", "precision", "temperature"}),
@@ -57,4 +60,5 @@ class EmbeddedModel:
             from onomast.models.embedded.engine import Engine
 
             self._engine = engine = self._engine or Engine(self._weights, self._settings, self._threshold)
+            self._revision = engine.revision
             return engine

@@ -1,18 +1,16 @@
 """A chat model's next-token chances, with the work on the last sequence reused for the next."""
 
-from typing import Any, Self
+from typing import Any
 
 import torch
 from torch import Tensor
-from transformers import AutoModelForCausalLM, DynamicCache
+from transformers import DynamicCache
 
 from onomast.errors import ModelError
-from onomast.models.embedded.layers import PROMPT_STEP
 from onomast.models.embedded.tokens import Tokens, shared_length
-from onomast.models.embedded.weights import Weights
-from onomast.models.int8 import quantise
-from onomast.models.runtime import Runtime, load_model
 
+# Feeding a long prompt in steps bounds the memory that it takes.
+_STEP = 512
 _REWINDABLE = {"full_attention", "sliding_attention", "chunked_attention"}
 
 
@@ -26,14 +24,6 @@ class Speaker:
         self._model = model
         self._cache = DynamicCache()
         self._held: Tokens = ()
-
-    @classmethod
-    def load(cls, weights: Weights, runtime: Runtime) -> Self:
-        """The chat model alone, without any adapter."""
-        model = load_model(AutoModelForCausalLM, weights.base, weights.revision, runtime)
-        if runtime.precision == "int8":
-            quantise(model.get_decoder())
-        return cls(model)
 
     @property
     def stop_tokens(self) -> set[int]:
@@ -51,9 +41,9 @@ class Speaker:
         cache, held = self._cache, self._held
         self._cache, self._held = DynamicCache(), ()
         cache.crop(kept - len(held))
-        while len(tokens) - kept > PROMPT_STEP + last:
-            self._feed(tokens[kept : kept + PROMPT_STEP], cache, 1)
-            kept += PROMPT_STEP
+        while len(tokens) - kept > _STEP + last:
+            self._feed(tokens[kept : kept + _STEP], cache, 1)
+            kept += _STEP
         scores = self._feed(tokens[kept:], cache, last)
         self._cache, self._held = cache, tokens
         return scores.float().log_softmax(-1).cpu()

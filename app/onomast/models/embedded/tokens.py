@@ -19,7 +19,7 @@ _SLOT = re.compile("\ue000([0-9]+)\ue001")
 class Spelled(NamedTuple):
     """A text's words, its tokens, and how many of them each word has."""
 
-    words: list[Word]
+    words: tuple[Word, ...]
     tokens: Tokens
     lengths: tuple[int, ...]
 
@@ -50,7 +50,7 @@ class ChatTokens:
 
     def spell(self, text: str) -> Spelled:
         """Word by word, so that no token lies across the edge of a name."""
-        words = source_words(text)
+        words = tuple(source_words(text))
         spellings = []
         for word in words:
             gap = " " if text[word.start - 1 : word.start].isspace() or not word.start else ""

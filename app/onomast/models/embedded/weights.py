@@ -1,6 +1,7 @@
 """Which weights a `local:` name stands for."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -35,7 +36,7 @@ class Weights:
             raise ModelError(f"The settings in {folder} lack {', '.join(sorted(missing))}. Copy or train it again.")
         return cls(adapter.base, adapter.revision, adapter)
 
-    @property
+    @cached_property
     def version(self) -> str | None:
         """Changes when the weights in a folder do."""
         if self.adapter:
