@@ -9,6 +9,7 @@ from itertools import pairwise
 from statistics import fmean
 
 from onomast import Annotator
+from onomast.document import Result
 from onomast.inputs import read_all
 from onomast_eval import score
 
@@ -20,7 +21,7 @@ def main(model: str, *paths: str) -> None:
     with Annotator(model, threshold=0) as annotator:
         found = list(annotator.annotate_many(result.document for result in gold))
 
-    def between(low: float, high: float) -> list:
+    def between(low: float, high: float) -> list[Result]:
         return [
             replace(result, entities=tuple(name for name in result.entities if low <= name.confidence < high))
             for result in found

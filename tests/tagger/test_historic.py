@@ -53,8 +53,8 @@ def test_a_text_gets_the_same_names_alone_and_among_others(historic):
     ]
 
 
-@pytest.mark.parametrize("language", ["de", "fr", "en"])
-def test_newspapers(historic, corpora, language):
-    gold = list(read(corpora / f"hipe2022/HIPE-2022-v2.1-hipe2020-dev-{language}.tsv"))[::6]
+@pytest.mark.parametrize(("language", "target"), [("de", 0.83), ("fr", 0.83), ("en", 0.78)])
+def test_newspapers(historic, corpora, language, target):
+    gold = list(read(corpora / f"hipe2022/HIPE-2022-v2.1-hipe2020-dev-{language}.tsv"))
     found = historic.annotate_many(result.document for result in gold)
-    assert score(gold, found, ["PER", "LOC", "ORG"]).micro["ent_type"].f1 > 0.78
+    assert score(gold, found, ["PER", "LOC", "ORG"]).micro["ent_type"].f1 >= target

@@ -1,6 +1,5 @@
 """Names as one tag per word, and back. Tag 0 is outside a name; label n begins with 2n + 1 and goes on with 2n + 2."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 
 from onomast.document import Span
 from onomast.models.tagger.words import PARAGRAPH_END, Word
+from onomast.text.chunks import overlapped
 
 Chances = NDArray[np.float32]
 
@@ -23,11 +23,10 @@ def tag_count(labels: Sequence[str]) -> int:
 
 def encode(words: Sequence[Word], spans: Iterable[Span], labels: Sequence[str]) -> list[int]:
     """A name takes every word that it touches. Of names that share a word, the first and longest is kept."""
-    starts, ends = [word.start for word in words], [word.end for word in words]
     tags = [0] * len(words)
     taken = 0
     for span in sorted(spans, key=lambda span: (span.start, -span.end)):
-        first, last = bisect_right(ends, span.start), bisect_left(starts, span.end)
+        first, last = overlapped(words, span.start, span.end)
         if taken <= first < last:
             begin = 2 * labels.index(span.label) + 1
             tags[first:last] = [begin] + [begin + 1] * (last - first - 1)
