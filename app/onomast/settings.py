@@ -42,6 +42,7 @@ class Settings(BaseSettings):
     stored_only: bool = False
     home: Path = Field(default_factory=lambda: Path.home() / ".onomast")
     store: SecretStr | None = None
+    api_keys: SecretStr | None = None
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
