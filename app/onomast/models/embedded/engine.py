@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 
 import torch
@@ -39,7 +40,11 @@ class Engine:
 
     @cached_property
     def _speaker(self) -> Speaker:
-        return Speaker(speaking_network(self._weights, self._runtime))
+        runtime = self._runtime
+        if self._weights.adapter and runtime.dtype == torch.bfloat16:
+            # Beside an adapter it only drafts a few lines, which does not repay the time and memory of making int8.
+            runtime = replace(runtime, precision="bf16")
+        return Speaker(speaking_network(self._weights, runtime))
 
     @cached_property
     def _readers(self) -> ReaderPool:
