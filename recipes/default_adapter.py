@@ -28,7 +28,8 @@ from onomast.training.loop import Run
 from onomast.training.material import passages
 
 BASE = Weights("HuggingFaceTB/SmolLM2-1.7B-Instruct", "31b70e2e869a7173562077fd711b654946d38674")
-THRESHOLD = 0.3
+# Other types are rare in training, so the model is shy of them. Chosen on the ships of the VOC missives' dev file.
+OTHER_TYPE_BONUS = 2
 
 # How many passages of each corpus are read. None takes all.
 REAL = {"newseye-de": None, "sonar": None, "europeana-de": 240, "newseye-fr": 192, "litbank": 96, "europeana-nl": 24}
@@ -69,7 +70,7 @@ class Prompted:
 
 def main(root: Path, folder: Path) -> None:
     head_passes, joint = lessons({name: corpora.load(root, name) for name in REAL | MADE_UP})
-    train_lessons(head_passes, joint, Run(folder, on_step=report), BASE, THRESHOLD)
+    train_lessons(head_passes, joint, Run(folder, on_step=report), BASE, OTHER_TYPE_BONUS)
 
 
 def lessons(loaded: Corpora) -> tuple[list[list[Lesson]], list[Lesson]]:
@@ -88,9 +89,8 @@ def _real(loaded: Corpora) -> Iterator[Prompted]:
     for name, limit in REAL.items():
         short = [without_papers(passage) for passage in _short(loaded[name]) if len(passage.text) > 80]
         if name == "litbank":  # novels name few people, and those again and again
-            short = sorted(short, key=lambda passage: -len({entity.text for entity in passage.entities}))[
-                :_RICH_NOVEL_PASSAGES
-            ]
+            short.sort(key=lambda passage: -len({entity.text for entity in passage.entities}))
+            del short[_RICH_NOVEL_PASSAGES:]
         random.Random(name).shuffle(short)
         yield from _under_varied_prompts(name, short[:limit])
 

@@ -67,7 +67,7 @@ def train_lessons(
     joint: Sequence[Lesson],
     run: Run,
     start: Weights,
-    threshold: float = THRESHOLD,
+    other_type_bonus: float = 0,
 ) -> None:
     """Reading a passage counts as a step too, and reports NaN as its loss."""
     pupil = _Pupil(start, run)
@@ -95,7 +95,8 @@ def train_lessons(
     pupil.train_lora(True)
     with disable_input_dtype_casting(model):  # autocast would only turn the inputs back
         fit(model, together, pupil.joint_loss, after(steps - len(together)), rate * _JOINT_PACE)
-    save_adapter(model, run.folder, {"target": "llm", "layers": model.config.num_hidden_layers, "threshold": threshold})
+    info = {"target": "llm", "layers": model.config.num_hidden_layers, "threshold": THRESHOLD}
+    save_adapter(model, run.folder, info | {"other_type_bonus": other_type_bonus})
     shutil.rmtree(run.folder / STATES)
 
 

@@ -41,6 +41,7 @@ class EmbeddedModel:
             "base": self._weights.base,
             "revision": self._revision,
             "weights": self._weights.version,
+            "adapter": dict(self._weights.adapter.info) if self._weights.adapter else None,
             "threshold": self._threshold,
             **self._settings.model_dump(include={"device", "precision", "temperature"}),
         }

@@ -41,6 +41,7 @@ class ReaderPool:
         self._workers, self._own, self._tokens = workers(runtime), threading.local(), tokens
         self._model = self._workers.submit(reading_network, adapter, runtime).result()
         self._describer = Reader(self._model, tokens)
+        self._bonus: float = adapter.info["other_type_bonus"]
         self._pack = _CPU_PACK if runtime.device.type == "cpu" else _GPU_PACK
 
     def read(self, readings: Sequence[Reading]) -> list[Found]:
@@ -59,7 +60,7 @@ class ReaderPool:
             self._own.reader = Reader(self._model, self._tokens)
         prompt, labels = pack[0].prompt, [label for label, _ in pack[0].types]
         cached = self._own.reader.prepare(prompt)
-        candidates = self._own.reader.candidates([reading.text for reading in pack], labels, types)
+        candidates = self._own.reader.candidates([reading.text for reading in pack], labels, types, self._bonus)
         return [Found(names, len(prompt) if index else cached) for index, names in enumerate(candidates)]
 
 

@@ -51,10 +51,16 @@ class Reader:
         self.lower.change(prompt, self.embedded(prompt))
         return self.upper.change(prompt, self.lower.states)
 
-    def candidates(self, texts: Sequence[Spelled], labels: Sequence[str], types: Types) -> list[list[Span]]:
-        """Each text's possible names after the prepared prompt, with their confidence."""
-        chances = self._model.tag_head(self.tuned(texts, self.frozen(texts)), types).softmax(1).cpu()
-        by_text = zip(texts, chances.split([len(text.words) for text in texts]), strict=True)
+    def candidates(
+        self, texts: Sequence[Spelled], labels: Sequence[str], types: Types, bonus: float
+    ) -> list[list[Span]]:
+        """Each text's possible names after the prepared prompt, with their confidence.
+
+        `bonus` is added to the scores of types other than the usual ones, which a general adapter seldom saw.
+        """
+        scores = self._model.tag_head(self.tuned(texts, self.frozen(texts)), types)
+        scores[:, 1:] += bonus * (1 - types.standard.sum(1)).repeat_interleave(2)
+        by_text = zip(texts, scores.softmax(1).cpu().split([len(text.words) for text in texts]), strict=True)
         return [list(tags.decode(text.words, rows.numpy(), labels)) for text, rows in by_text]
 
     def types(self, wordings: Sequence[tuple[str, str]]) -> Types:

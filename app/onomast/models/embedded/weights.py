@@ -32,7 +32,7 @@ class Weights:
         adapter = read_adapter(folder)
         if adapter.info.get("target") != "llm":
             raise InputError(f"{folder} holds a tagger. Use it as tagger:{name}.")
-        if missing := {"layers", "threshold"} - adapter.info.keys():
+        if missing := {"layers", "threshold", "other_type_bonus"} - adapter.info.keys():
             raise ModelError(f"The settings in {folder} lack {', '.join(sorted(missing))}. Copy or train it again.")
         return cls(adapter.base, adapter.revision, adapter)
 
