@@ -104,7 +104,7 @@ def _encoding(data: bytes) -> str:
 def _decoded(blocks: Iterable[bytes], encoding: str, name: str) -> Iterator[str]:
     try:
         for text in codecs.iterdecode(blocks, encoding):
-            if "\0" in text or (encoding == "Windows-1252" and _is_garbled(text)):
+            if "\0" in text or (encoding == "Windows-1252" and not text.isascii() and _is_garbled(text)):
                 raise _not_text(name)
             yield text
     except UnicodeError as error:
