@@ -1,4 +1,4 @@
-"""How exactly replies are aligned, and how many output tokens the list form saves.
+"""How exactly replies are aligned, and how many output tokens recorded lists save.
 
 python benchmarks/replies.py $ONOMAST_CORPORA
 """
