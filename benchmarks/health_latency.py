@@ -43,9 +43,7 @@ def main(model: str = "local:default") -> None:
             httpx.get(f"{address[0]}/v1/health", timeout=60)
             for phase, text in (("loading", LETTER), ("working", LETTER * 30)):
                 times = watch(address[0], text)
-                print(
-                    f"{phase}: {len(times)} checks, median {statistics.median(times):.1f} ms, slowest {max(times):.0f} ms"
-                )
+                print(f"{phase}: median {statistics.median(times):.1f} ms, slowest {max(times):.0f} ms")
         finally:
             server.terminate()
 
