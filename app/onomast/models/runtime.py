@@ -84,7 +84,12 @@ def workers(runtime: Runtime) -> ThreadPoolExecutor:
         elsewhere.start()
         elsewhere.join()
 
-    return ThreadPoolExecutor(cores if runtime.device.type == "cpu" else 1, initializer=use_one_core)
+    count = cores if runtime.device.type == "cpu" else 1
+    pool = ThreadPoolExecutor(count, initializer=use_one_core)
+    # All start now: one that started later would hand its single core to any thread that starts beside it.
+    started = threading.Barrier(count)
+    list(pool.map(lambda _: started.wait(), range(count)))
+    return pool
 
 
 def load_tokenizer(name: str, revision: str | None = None) -> Any:
