@@ -31,8 +31,9 @@ _GAPS_SHOWN = 10
 def open_annotator(
     settings: dict[str, Any], examples: list[Path] | None, register: list[Path] | None = None
 ) -> Annotator:
-    profile = load_profile(Settings.load(**settings).profile)
-    if examples and not Settings.load(**settings).shots and not profile.examples.k:
+    chosen = Settings.load(**settings)
+    profile = load_profile(chosen.profile)
+    if examples and not chosen.shots and not profile.examples.k:
         raise InputError("Say how many examples to show, such as --shots 16.")
     pool = list(read_all(examples, options=FormatOptions(profile.tei))) if examples else None
     keywords: dict[str, Any] = settings | {"profile": profile}
