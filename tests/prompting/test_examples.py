@@ -41,7 +41,7 @@ def test_unprocessed_text_is_no_example():
         chosen(1, results=[unread])
 
 
-@pytest.mark.parametrize(("reply", "answer"), [("inline", "von <<LOC Ulm /LOC>>."), ("list", "1 LOC Ulm\nEND")])
+@pytest.mark.parametrize(("reply", "answer"), [("inline", "von <<LOC Ulm /LOC>>."), ("list", "3 LOC Ulm\nEND")])
 def test_a_profile_finds_its_example_files_beside_it(tmp_path, reply, answer):
     (tmp_path / "gold.txt").write_text(GOLD)
     (tmp_path / "p.toml").write_text('[examples]\nfiles = ["gold.txt"]\nk = 3')

@@ -67,6 +67,8 @@ def test_a_remark_does_not_spoil_a_copy_without_names(reply):
         f"{SENTENCE}\n\n- Grimm (a scholar)",
         "Gestern kam <<TAG Grimm /TAG>> aus <<TAG Kassel /TAG>> zurück.",
         "-format\n\n-level\n\n" * 20 + "-end\n\n#",
+        "I am sorry, but I cannot help with this text.\nEND",
+        "END\nDabei kann ich leider nicht helfen.",
         "Gestern kam <<PER Gri",
         "Gestern kam <<PER Grimm /PER>> aus <<LO",
         "Gestern kam <<PER Grimm /PER>> aus <<LOC Kassel /LO",
@@ -90,11 +92,18 @@ def test_a_reply_that_would_lose_names_is_asked_again(reply):
         '1 PER **Grimm**; LOC "Kassel"\nEND',
         "| 1 | PER | Grimm |\n| 1 | LOC | Kassel |\nEND",
         "1 PER Grimm (a scholar); LOC Kassel\nEND",
+        "1 PER Grimm|LOC Kassel |\nEND",
+        "1 PER: Grimm | | LOC: Kassel\nEND",
     ],
 )
 def test_a_slip_in_the_notation_costs_no_name_and_no_call(reply):
     result, calls = answered(SENTENCE, reply)
     assert (found(result), result.unplaced, calls) == (NAMES, (), 1)
+
+
+@pytest.mark.parametrize("remark", ["", "Here is the list:", "I cannot find any names.", "Es gibt keine Namen.", "1 -"])
+def test_a_remark_does_not_spoil_an_empty_list(remark):
+    assert answered("Der Regen fiel den gantzen Tag.", f"{remark}\nEND")[1] == 1
 
 
 def test_a_list_may_give_a_type_once_for_several_names():

@@ -45,3 +45,8 @@ def test_lines_keep_the_numbers_of_the_source():
     passage = Passage.of(source, prepared)
     assert passage.part(2, len(prepared.text)).numbered() == "3 von Berlin\n4 nach\n6 Wien"
     assert passage.part(prepared.text.index("nach"), len(prepared.text)).numbered() == "1 nach\n3 Wien"
+
+
+def test_a_name_that_ends_with_a_dot_does_not_take_the_row_of_dots_after_it():
+    prepared = prepare("Kant jun. . . . . . . . . . 12")
+    assert (prepared.text, prepared.to_source(0, len("Kant jun."))) == ("Kant jun... 12", (0, len("Kant jun.")))

@@ -10,7 +10,7 @@ from onomast.pipeline.findings import Findings, joined, within
 from onomast.pipeline.plan import Plan
 from onomast.prompting.examples import ExamplePool
 from onomast.prompting.profile import Profile
-from onomast.replies.listing import END_LINE, entries_of
+from onomast.replies.listing import END_LINE, best_fit, entries_of, with_marks
 from onomast.replies.reading import Reading
 from onomast.replies.reply import answer_of, read_reply
 from onomast.settings import Settings
@@ -32,12 +32,12 @@ def read_pasted(plan: Plan, reply: str, labels: Collection[str]) -> Findings:
     if not pieces:
         return Findings()
     lists = _lists(answer_of(reply, plan.text))
-    first = plan.question(pieces[0]).passage
-    # Each prompt numbers its lines from 1. Higher numbers show a list for the whole text.
+    whole = (0, len(plan.text))
+    all_at_once = plan.question(whole)
     if (
         len(pieces) > 1
         and lists
-        and all(entry.line <= len(first.line_starts) for entry in entries_of(lists[0], labels))
+        and _is_for_part(lists[0], plan.question(pieces[0]).passage, all_at_once.passage, labels)
     ):
         parts = []
         for index, piece in enumerate(pieces):
@@ -45,9 +45,13 @@ def read_pasted(plan: Plan, reply: str, labels: Collection[str]) -> Findings:
             reading = _read_part(question.passage, lists[index] if index < len(lists) else None, labels)
             parts.append(within(reading, plan.text, question.offset, piece))
         return joined(parts)
-    whole = (0, len(plan.text))
-    question = plan.question(whole)
-    return within(read_reply(question.passage, reply, labels), plan.text, question.offset, whole)
+    return within(read_reply(all_at_once.passage, reply, labels), plan.text, all_at_once.offset, whole)
+
+
+def _is_for_part(listed: str, first: Passage, whole: Passage, labels: Collection[str]) -> bool:
+    """Each prompt numbers its lines from 1. A list for the whole text has names that the first part lacks."""
+    entries = entries_of(with_marks(listed, labels, whole.text), labels)
+    return best_fit([first.recut, first, whole], entries).text == first.text
 
 
 def _read_part(passage: Passage, reply: str | None, labels: Collection[str]) -> Reading:

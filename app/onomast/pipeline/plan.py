@@ -56,7 +56,7 @@ class Plan:
         return Question(replace(request, vote=vote), passage, start)
 
     def _request(self, passage: Passage) -> Request:
-        chunk = passage.numbered() if self._reply == "list" else passage.text
+        chunk = passage.recut.numbered() if self._reply == "list" else passage.text
         examples = self._examples.choose(passage.text)
         messages = build_messages(self._profile, chunk, self.document.meta, examples, self._reply)
         types = self._profile.wording()["types"]

@@ -31,7 +31,7 @@ class Example:
     def shown(self, reply: ReplyForm) -> tuple[str, str]:
         """The text and its answer, as the model sees them."""
         if reply == "list":
-            return self.passage.numbered(), render_listing(self.passage, self.spans)
+            return self.passage.recut.numbered(), render_listing(self.passage.recut, self.spans)
         return self.passage.text, render(self.passage.text, self.spans)
 
 

@@ -37,6 +37,7 @@ def build_messages(
         **profile.wording(),
         features=profile.features,
         label=profile.labels[0],
+        other_label=next(iter(profile.labels[1:]), None),
         examples=[example.shown(reply) for example in examples],
         facts=facts,
         reply=reply,

@@ -1,20 +1,21 @@
-"""The list form: line numbers with their names, as in `7 PER Kant; LOC Ulm`, and an end mark.
+"""The list form: line numbers with their names, as in `7 PER Kant | Herder | LOC Ulm`, and an end mark.
 
 Marks around each name would cost as many tokens as the names themselves, but a list that has them is read too.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import groupby
 
 from onomast.document import Span, Unplaced
 from onomast.replies.reading import Reading
 from onomast.replies.search import exact_matches, is_whole, near_matches, resembles
 from onomast.replies.tags import Tagged, parse, render
 from onomast.text.chunks import Range
-from onomast.text.passage import Passage
+from onomast.text.passage import Passage, without_bars
 from onomast.text.prepare import prepare
 
 END_MARK = "END"
@@ -23,7 +24,9 @@ _NUMBER = re.compile(
     r"^[^\w\n<]{0,9}(?:(?:line|zeile) )?(\d{1,7})(?:[-–]\d+)?\b[^\w\n<]*", re.MULTILINE | re.IGNORECASE
 )
 _NUMBERED_WORD = re.compile(r"(?<!\d)(\d{1,7})(?:[-–]\d+)?\W+(?=(\w+))")
+_ANY_LABEL = "[A-Z]{3,40}"
 _DECORATION = '*|`" '
+_IN_BETWEEN = re.compile("[,;(]")
 _NEAR_LINES = 2
 
 
@@ -34,11 +37,15 @@ class Entry:
 
 
 def render_listing(passage: Passage, spans: Iterable[Span]) -> str:
-    by_line = defaultdict(list)
-    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
-        name = " ".join(passage.text[span.start : span.end].split())
-        by_line[passage.line_at(span.start)].append(f"{span.label} {name}")
-    return "\n".join([*(f"{line} {'; '.join(names)}" for line, names in by_line.items()), END_MARK])
+    def named(span: Span) -> str:
+        return " ".join(without_bars(passage.text[span.start : span.end]).split())
+
+    lines = []
+    in_order = sorted(spans, key=lambda span: (span.start, -span.end))
+    for line, in_line in groupby(in_order, key=lambda span: passage.line_at(span.start)):
+        runs = groupby(in_line, key=lambda span: span.label)
+        lines.append(f"{line} " + " | ".join(f"{label} {' | '.join(map(named, run))}" for label, run in runs))
+    return "\n".join([*lines, END_MARK])
 
 
 def numbered_words(source: str) -> set[tuple[int, str]]:
@@ -51,34 +58,42 @@ def with_marks(reply: str, labels: Collection[str], source: str) -> str:
     if "<<" in reply:
         return reply
     known = "|".join(map(re.escape, labels))
-    label = re.compile(rf"(?:^|[;|] *|, *(?={known}))((?:{known})|[A-Z]{{3,40}}):? +")
+    typed = re.compile(rf"({known}|{_ANY_LABEL})(?::? +|:?$)")
+    separator = re.compile(rf" \||\| |[|,](?= *(?:{known}):? )|;(?= *(?:{known}|{_ANY_LABEL}):? )")
     lines, own = reply.split("\n"), cache(partial(numbered_words, source))
     for index, line in enumerate(lines):
         if (number := _NUMBER.match(line)) and " ".join(line.split()) not in source:
-            before, *parts = label.split(line[number.end() :].rstrip("; \r"))
-            if parts and not before and (parts[0] in labels or (int(number[1]), parts[0]) not in own()):
-                names = [
-                    render(name, [Span(0, len(name), kind)])
-                    for kind, listed in zip(parts[::2], parts[1::2], strict=True)
-                    for name in _names_in(_undecorated(listed, source), source)
-                ]
+            items = separator.split(line[number.end() :].rstrip(";| \r"))
+            first = typed.match(items[0])
+            if first and (first[1] in labels or (int(number[1]), first[1]) not in own()):
+                names = [*_marked(items, typed, labels, source)]
                 is_last = index == len(lines) - 1  # with no end mark after it, a name may be only half written
-                lines[index] = " ".join([number[1], *names[: len(names) - is_last]])
+                lines[index] = " ".join([number[1], *names[: len(names) - is_last]]) if names else line
     return "\n".join(lines)
 
 
-def _undecorated(listed: str, source: str) -> str:
+def _marked(items: list[str], typed: re.Pattern[str], labels: Collection[str], source: str) -> Iterator[str]:
+    """An item with no type has that of the one before it. "HERR MEYER" is a name, if the source says so."""
+    label = ""
+    for item in map(str.strip, items):
+        start = typed.match(item)
+        if start and (start[1] in labels or not label or (start.end() < len(item) and item not in source)):
+            label, item = start[1], item[start.end() :]
+        for name in _names_in(_undecorated(item, source), source) if item else ():
+            yield render(name, [Span(0, len(name), label)])
+
+
+def _undecorated(name: str, source: str) -> str:
     """A name without the Markdown or quotes around it. A mark at one end only may be its own: `Verein „Hansa"`."""
-    name = listed.strip("| ")
     bare = name.strip(_DECORATION)
     return name if name != bare and name[0] != name[-1] and name in source else bare
 
 
 def _names_in(listed: str, source: str) -> list[str]:
     """Models also write `LOC Bonn, Ulm` for two names, and `PER Kant (philosopher)` for one."""
-    if ("," not in listed and "(" not in listed) or listed in source:
+    if not _IN_BETWEEN.search(listed) or listed in source:
         return [listed]
-    names = listed.partition(" (")[0].split(", ")
+    names = re.split("[,;] ", listed.partition(" (")[0])
     return names if all(name in source for name in names) else [listed]
 
 
@@ -91,7 +106,24 @@ def entries_of(reply: str, labels: Collection[str]) -> list[Entry]:
     ]
 
 
+def best_fit(passages: Sequence[Passage], entries: Sequence[Entry]) -> Passage:
+    """The first of the passages in whose lines most names stand where the list says."""
+    names = Counter(
+        (entry.line, entry.names.text[span.start : span.end]) for entry in entries for span in entry.names.spans
+    )
+
+    def names_in_place(passage: Passage) -> int:
+        listed = ((name, times, *passage.line(line)) for (line, name), times in names.items())
+        return sum(
+            min(passage.text.count(name, start, end + len(name) - 1), times) for name, times, start, end in listed
+        )
+
+    return max(passages, key=names_in_place)
+
+
 def read_listing(passage: Passage, entries: list[Entry], ended: bool) -> Reading:
+    """The numbers are those of our prompt, or of the source's own lines."""
+    passage = best_fit([passage.recut, passage], entries)
     placer = _Placer(passage)
     unplaced = []
     for entry in entries:
@@ -113,9 +145,10 @@ def read_listing(passage: Passage, entries: list[Entry], ended: bool) -> Reading
     spans = tuple(placer.spans)
     if ended:
         return Reading(spans, tuple(unplaced))
-    # The last line that was begun may have had more names.
-    reached = passage.line(min(entries[-1].line, len(passage.line_starts)))[0] if entries else 0
-    reached = max([reached, *(span.end for span in spans[-1:] if passage.line_at(span.start) == entries[-1].line)])
+    # The last line that has names may have had more.
+    last = next((entry.line for entry in reversed(entries) if entry.names.spans), 1)
+    reached = passage.line(min(last, len(passage.line_starts)))[0]
+    reached = max([reached, *(span.end for span in spans[-1:] if passage.line_at(span.start) == last)])
     missing = ((reached, len(passage.text)),) if any(map(str.isalpha, passage.text[reached:])) else ()
     return Reading(spans, tuple(unplaced), missing, f"the list stops before this text, with no {END_MARK} line")
 

@@ -23,6 +23,8 @@ _FENCE = re.compile(r"^[ \t]*```[\w-]*[ \t\r]*$", re.MULTILINE)
 _WORD_OR_MARKUP = re.compile(r"\w+|[<>\[\]{}*|]")
 _WORD = re.compile(r"\w+")
 _AROUND_ITEMS = re.compile(r"^[^:]{0,30}:|\([^()]*\)")
+_SENTENCE = re.compile(r"\D.* .*[^:*]$")
+_NO_NAMES = re.compile(r"\b(?:no|none|nothing|any|kein\w*|nichts|aucun\w*)\b", re.IGNORECASE)
 _HALF_A_MARK = re.compile(r"<<?[^<>\n]{0,100}(?:/\w+>)?\Z")
 
 
@@ -48,6 +50,8 @@ def read_reply(passage: Passage, reply: str, labels: Collection[str], cut: bool 
         return failure(_OFF_FORMAT)
     if tagged.spans and all(span.label in _PLACEHOLDERS and span.label not in labels for span in tagged.spans):
         return failure(_OFF_FORMAT)
+    if end and not tagged.spans and _has_excuse(answer[: end.start()] + answer[end.end() :]):
+        return failure("the reply has a remark in place of a list")
     if is_plain_list or _is_listing(entries, len(tagged.spans), passage.text, ended=bool(end)):
         reading = read_listing(passage, entries, ended=bool(end))
     else:
@@ -122,6 +126,11 @@ def _without_last_word(answer: str, labels: Collection[str]) -> str:
     while parse(answer[-200:], labels).unclosed:
         answer = answer[: answer.rfind("<<")]
     return answer
+
+
+def _has_excuse(remarks: str) -> bool:
+    """Whether an empty list comes with a sentence that does not say that there are no names. It may be a refusal."""
+    return any(_SENTENCE.match(line.strip()) and not _NO_NAMES.search(line) for line in remarks.split("\n"))
 
 
 def _is_listing(entries: list[Entry], names: int, source: str, ended: bool) -> bool:

@@ -18,7 +18,7 @@ _LONGEST_FUZZY_WINDOW = 2_000
 
 def fold(text: str) -> str:
     """Lower case and round s, with every character in its place."""
-    return text.replace("İ", "I").lower().replace("ſ", "s").replace("\n", " ")
+    return text.replace("İ", "I").lower().replace("ſ", "s").replace("\n", " ").replace("¦", "|")
 
 
 def joins(text: str, position: int) -> bool:

@@ -22,7 +22,7 @@ def split(text: str, size: int, start: int = 0, end: int | None = None) -> list[
         left = end - start
         # Leaving the last piece a fair share spares a call with a scrap of text and no context.
         reach = min(size, left * 2 // 3 + 1) if left < size * 3 // 2 else size
-        cut = _last_break(text, start + reach // 2, start + reach)
+        cut = last_break(text, start + reach // 2, start + reach)
         ranges.append((start, cut))
         start = cut
     return [*ranges, (start, end)] if start < end else ranges
@@ -63,7 +63,7 @@ def _is_safe_seam(text: str, position: int) -> bool:
     return bool(_SAFE_SEAM.search(text, max(position - 8, 0), space.end() if space else position))
 
 
-def _last_break(text: str, low: int, high: int) -> int:
+def last_break(text: str, low: int, high: int) -> int:
     for pattern in _BREAKS:
         if ends := [match.end() for match in pattern.finditer(text, low, high)]:
             return ends[-1]

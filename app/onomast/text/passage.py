@@ -1,15 +1,22 @@
-"""Prepared text that remembers the source's lines, which the list form refers to by number."""
+"""Prepared text in lines, which the list form refers to by number."""
 
 import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
+from onomast.text.lines import line_starts
 from onomast.text.offsets import MappedText
 from onomast.text.prepare import LINE_BREAK
 
 _REST_OF_WORD = re.compile(r"\S{0,40}")
+
+
+def without_bars(text: str) -> str:
+    """A bar parts the names of a list, but transcribers also put one for a line end inside a name."""
+    return text.replace("|", "¦")
 
 
 @dataclass(frozen=True)
@@ -21,6 +28,7 @@ class Passage:
 
     @classmethod
     def of(cls, source: str, prepared: MappedText) -> Self:
+        """With the source's own lines."""
         text, starts = prepared.text, [0]
         for line_break in LINE_BREAK.finditer(source):
             start = prepared.from_source(line_break.end())
@@ -34,6 +42,11 @@ class Passage:
         later = self.line_starts[first : bisect_left(self.line_starts, end)]
         return Passage(self.text[start:end], (0, *(max(line_start - start, 0) for line_start in later)))
 
+    @cached_property
+    def recut(self) -> "Passage":
+        """With the lines that a model is shown."""
+        return Passage(self.text, line_starts(self.text))
+
     def line(self, number: int) -> tuple[int, int]:
         """The range of a line; past the last line it is empty."""
         return self._line_start(number - 1), self._line_start(number)
@@ -42,7 +55,8 @@ class Passage:
         return bisect_right(self.line_starts, position)
 
     def numbered(self) -> str:
-        lines = (self.text[start:end].strip() for start, end in pairwise((*self.line_starts, len(self.text))))
+        text = without_bars(self.text)
+        lines = (text[start:end].strip() for start, end in pairwise((*self.line_starts, len(text))))
         return "\n".join(f"{number} {line}" for number, line in enumerate(lines, 1) if line)
 
     def _line_start(self, index: int) -> int:

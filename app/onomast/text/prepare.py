@@ -29,8 +29,9 @@ def prepare(source: str) -> MappedText:
     prepared = MappedText()
     position = 0
     for match in _CHANGES.finditer(source):
-        prepared.append(source[position : match.start()], position, match.start())
-        prepared.append(_replacement(match), match.start(), match.end())
+        start = match.start() + (match.lastgroup == "leader")  # its first dot may end a name: "Kant jun........."
+        prepared.append(source[position:start], position, start)
+        prepared.append(_replacement(match), start, match.end())
         position = match.end()
     prepared.append(source[position:], position, len(source))
     return prepared
@@ -46,7 +47,7 @@ def _replacement(match: re.Match[str]) -> str:
         case "space":
             return "\n\n" if len(LINE_BREAK.findall(match[0])) > 1 or "\u2029" in match[0] else " "
         case "leader":  # a long run of dots trips servers' guards against repetition
-            return match["dot"] * 3
+            return match["dot"] * 2
         case "opening":  # a source's own "<<PER … /PER>>" must not come back as a name
             return "«"
         case "closing":
