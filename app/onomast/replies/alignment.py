@@ -8,12 +8,12 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
-from rapidfuzz.distance import Indel, Levenshtein
+from rapidfuzz.distance import Levenshtein
 
+from onomast.replies.common_words import common_runs
 from onomast.replies.search import UNSPACED, fold
 from onomast.text.chunks import Range
 
@@ -21,7 +21,6 @@ _TOKEN = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]{{1,24}}|\S")
 _SHORTEST_ANCHOR = 12
 _SMALL_GAP = 30
 _LARGEST_GAP = 20_000
-_LARGEST_WORD_TABLE = 400_000_000
 
 
 class Block(NamedTuple):
@@ -79,21 +78,17 @@ class Alignment:
 
     def _anchors(self) -> Iterator[Block]:
         ours, theirs = list(_TOKEN.finditer(self._source)), list(_TOKEN.finditer(self._copy))
-        # Indel suits a reply with a preamble and a cut, but its table grows with the square of the length.
-        # With a hint, Levenshtein fills only a band of it, as wide as the texts differ.
-        is_small = len(ours) * len(theirs) < _LARGEST_WORD_TABLE
-        editops = Indel.editops if is_small else partial(Levenshtein.editops, score_hint=64)
         shortest = min(_SHORTEST_ANCHOR, len(self._source) // 2)
-        for run in editops([t[0] for t in ours], [t[0] for t in theirs]).as_matching_blocks()[:-1]:
-            source, source_end = ours[run.a].start(), ours[run.a + run.size - 1].end()
-            copy, copy_end = theirs[run.b].start(), theirs[run.b + run.size - 1].end()
-            if source_end - source < shortest or (run.size == 1 and len(ours) > 2):
+        for a, b, size in common_runs([token[0] for token in ours], [token[0] for token in theirs]):
+            source, source_end = ours[a].start(), ours[a + size - 1].end()
+            copy, copy_end = theirs[b].start(), theirs[b + size - 1].end()
+            if source_end - source < shortest or (size == 1 and len(ours) > 2):
                 continue
             if self._source[source:source_end] == self._copy[copy:copy_end]:
                 yield Block(source, copy, source_end - source, True)
             else:  # only the spacing differs
-                for offset in range(run.size):
-                    token, twin = ours[run.a + offset], theirs[run.b + offset]
+                for offset in range(size):
+                    token, twin = ours[a + offset], theirs[b + offset]
                     yield Block(token.start(), twin.start(), len(token[0]), True)
 
     def _bridge(self, source: int, source_end: int, copy: int, copy_end: int) -> Iterator[Block]:
