@@ -118,7 +118,11 @@ def best_fit(passages: Sequence[Passage], entries: Sequence[Entry]) -> Passage:
             min(passage.text.count(name, start, end + len(name) - 1), times) for name, times, start, end in listed
         )
 
-    return max(passages, key=names_in_place)
+    best, most = passages[0], -1
+    for passage in passages:
+        if most < names.total() and (count := names_in_place(passage)) > most:
+            best, most = passage, count
+    return best
 
 
 def read_listing(passage: Passage, entries: list[Entry], ended: bool) -> Reading:
@@ -181,13 +185,15 @@ class _Placer:
         text = self._passage.text
         cursor, limit = in_order
         start, end = self._passage.line(line)
-        near = self._passage.line(line - _NEAR_LINES)[0], self._passage.line(line + _NEAR_LINES)[1]
+
+        def near() -> Range:
+            return self._passage.line(line - _NEAR_LINES)[0], self._passage.line(line + _NEAR_LINES)[1]
 
         def free(found: Range) -> bool:
             return not any(self._taken[slice(*found)])
 
         def whole(found: Range) -> bool:
-            return is_whole(text, found) and resembles(name, text[slice(*found)])
+            return is_whole(text, found) and (text[slice(*found)] == name or resembles(name, text[slice(*found)]))
 
         def first(*conditions: Callable[[Range], bool], among: Iterable[Range]) -> Range | None:
             return next((found for found in among if all(holds(found) for holds in conditions)), None)
@@ -205,8 +211,8 @@ class _Placer:
             or first(free, as_written, among=exact_matches(name, text, start, end))
             or first(free, whole, among=near_matches(name, text, min(cursor, end), end))
             or first(whole, among=exact_matches(name, text, start, end))  # inside a longer name, or listed twice
-            or first(free, whole, among=by_distance(exact_matches(name, text, *near)))
-            or first(free, whole, among=by_distance(near_matches(name, text, *near)))
+            or first(free, whole, among=by_distance(exact_matches(name, text, *near())))
+            or first(free, whole, among=by_distance(near_matches(name, text, *near())))
             # Some models cannot count lines.
             or first(
                 free, whole, as_written, among=by_distance(exact_matches(name, text, max(start - 6000, 0), end + 6000))

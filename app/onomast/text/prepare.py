@@ -13,7 +13,7 @@ _CHANGES = re.compile(
     (?![^\W_]|\ \w)(?:  # no change starts in a word or at a plain space: saying so first triples the speed
       (?P<hyphen>(?:(?<={_LETTER})|(?<=[\u0300-\u036f]))
         (?:\ ?¬\s*+|\xad\s++|[-‐‑⸗=]{_BLANK}*+{_BREAK}{_BLANK}*+)(?={_LETTER}))
-    | (?P<space>[\s\x00-\x08\x0e-\x1f]{{2,}}|[^\S ]|[\x00-\x08\x0e-\x1f])
+    | (?P<space>[\s\x00-\x08\x0e-\x1f]{{2,}}|\u2029)
     | (?P<invisible>[\xad\u200b\u2060\ufeff]|(?<=[A-Za-zÀ-ɏ])[\u200c\u200d])
     | (?P<leader>(?P<dot>[-._·…–—=*])(?:\ ?(?P=dot)){{7,}})
     | (?P<opening><<(?=\ ?[A-ZÀ-Þ][A-ZÀ-Þ\d_-]++[\s>:]))
@@ -21,6 +21,7 @@ _CHANGES = re.compile(
     )""",
     re.VERBOSE,
 )
+_ODD_SPACE = re.compile(r"[\x00-\x1f\x85\xa0\u1680\u2000-\u200a\u2028\u202f\u205f\u3000]")
 # After these, a hyphen at the line end stands for a left-out word part: "Nord- und Südsee".
 _CONJUNCTION = re.compile(r"(?:und|oder|and|or|och)\s|u\.\s")
 
@@ -28,12 +29,13 @@ _CONJUNCTION = re.compile(r"(?:und|oder|and|or|och)\s|u\.\s")
 def prepare(source: str) -> MappedText:
     prepared = MappedText()
     position = 0
+    kept = _ODD_SPACE.sub(" ", source)  # one for one, so that a line end needs no piece of its own in the map
     for match in _CHANGES.finditer(source):
         start = match.start() + (match.lastgroup == "leader")  # its first dot may end a name: "Kant jun........."
-        prepared.append(source[position:start], position, start)
+        prepared.append(kept[position:start], position, start)
         prepared.append(_replacement(match), start, match.end())
         position = match.end()
-    prepared.append(source[position:], position, len(source))
+    prepared.append(kept[position:], position, len(source))
     return prepared
 
 
