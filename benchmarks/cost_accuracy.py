@@ -7,7 +7,6 @@ TOKENIZER is o200k_base (needs bpe-openai), or a chat model on the Hugging Face 
 
 import argparse
 import json
-import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -15,6 +14,10 @@ from onomast import Annotator, Document
 from onomast.corpus.cost import Tally, tally_all
 from onomast.document import total_usage
 from onomast.models.chat import HOSTED_CHUNK_SIZE, Limits, Reply, Request
+from onomast.replies.listing import render_listing
+from onomast.replies.reply import read_reply
+from onomast.text.passage import Passage
+from onomast.text.prepare import prepare
 
 PROBES = (0, 5, 10)
 Count = Callable[[list[dict[str, str]], str], tuple[int, int]]
@@ -55,9 +58,10 @@ def counter(name: str) -> Count:
     )
 
 
-def as_list(recorded: str) -> str:
-    """The recorded lists put marks around each name, which the list form does without."""
-    return re.sub(r"<<| /\w+>>", "", re.sub(r">> *<<", ">>; <<", recorded)) + "\nEND"
+def as_list(recorded: str, source: str) -> str:
+    """A recorded list has marks and the source's own lines. This is the same answer to today's prompt."""
+    passage = Passage.of(source, prepare(source))
+    return render_listing(passage.recut, read_reply(passage, recorded, ("PER", "LOC", "ORG")).spans)
 
 
 def main() -> None:
@@ -73,7 +77,7 @@ def main() -> None:
             for document, record in zip(documents, records, strict=True):
                 (messages,) = annotator.prompts(document)
                 reply = record["replies"][f"{form}_context"]
-                model.replies[messages[-1].content] = as_list(reply) if form == "list" else reply
+                model.replies[messages[-1].content] = as_list(reply, document.text) if form == "list" else reply
             real = total_usage(result.run["usage"] for result in annotator.annotate_many(documents))
             for probes in PROBES:
                 tally_all([tally := Tally(annotator, probes)], documents)

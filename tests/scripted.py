@@ -32,7 +32,7 @@ def listing(numbered):
 
 
 def _typed(line):
-    return "; ".join(f"{_LABELS[name]} {name}" for name in _NAME.findall(line))
+    return " | ".join(f"{_LABELS[name]} {name}" for name in _NAME.findall(line))
 
 
 def found(result):

@@ -19,7 +19,7 @@ def inline_reply(chunk: str) -> str:
 
 def list_reply(numbered: str) -> str:
     lines = ((line.partition(" ")[0], _NAME.findall(line)) for line in numbered.split("\n"))
-    return "".join(f"{number} PER {'; PER '.join(names)}\n" for number, names in lines if names) + "END"
+    return "".join(f"{number} PER {' | '.join(names)}\n" for number, names in lines if names) + "END"
 
 
 REPLIES = {"inline": inline_reply, "list": list_reply}
