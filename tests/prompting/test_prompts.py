@@ -94,3 +94,8 @@ def test_a_commented_profile_gives_the_same_prompt(tmp_path):
 def test_the_hash_follows_content_and_not_the_name():
     profile = load_profile("default")
     assert profile.digest == profile.changed({"name": "other"}).digest != profile.changed({"context": "a"}).digest
+
+
+def test_a_description_given_in_place_of_a_profile_is_no_profile():
+    with pytest.raises(InputError, match="no profile"):
+        load_profile("Letters of a merchant. " * 20)
