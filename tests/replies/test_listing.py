@@ -67,3 +67,18 @@ def test_names_may_be_parted_in_other_ways(reply):
 def test_a_list_may_count_the_lines_of_the_prompt_or_of_the_source(reply):
     source = "Ein Bath am Morgen\nnahm Kant, und\nreiste nach Bath."
     assert [entity.start for entity in aligned(source, reply).entities] == [source.index("Kant"), source.rindex("Bath")]
+
+
+LETTER = "Es kam Kant.\n\nDann kam Cotta aus Ulm.\n\nEs regnete."
+
+
+@pytest.mark.parametrize("second", ["Cotta | LOC Ulm", "Cotta\n2 LOC Ulm"])
+@pytest.mark.parametrize("third", ["", "3 none", "3 -", "3 Es regnete.", "3 PER"])
+def test_a_type_holds_into_the_next_line(second, third):
+    result = aligned(LETTER, f"1 PER Kant\n2 {second}\n{third}\nEND")
+    assert (found(result), result.unplaced) == ([("PER", "Kant"), ("PER", "Cotta"), ("LOC", "Ulm")], ())
+
+
+def test_a_name_that_never_got_a_type_is_reported():
+    result = aligned(LETTER, "1 Kant\n2 LOC Ulm\nEND")
+    assert (found(result), [name.text for name in result.unplaced]) == ([("LOC", "Ulm")], ["Kant"])

@@ -10,7 +10,8 @@ from onomast.pipeline.findings import Findings, joined, within
 from onomast.pipeline.plan import Plan
 from onomast.prompting.examples import ExamplePool
 from onomast.prompting.profile import Profile
-from onomast.replies.listing import END_LINE, best_fit, entries_of, with_marks
+from onomast.replies.listing import END_LINE, entries_of, with_marks
+from onomast.replies.placing import best_fit
 from onomast.replies.reading import Reading
 from onomast.replies.reply import answer_of, read_reply
 from onomast.settings import Settings

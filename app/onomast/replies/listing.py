@@ -4,19 +4,14 @@ Marks around each name would cost as many tokens as the names themselves, but a 
 """
 
 import re
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import groupby
 
-from onomast.document import Span, Unplaced
-from onomast.replies.reading import Reading
-from onomast.replies.search import exact_matches, is_whole, near_matches, resembles
+from onomast.document import Span
 from onomast.replies.tags import Tagged, parse, render
-from onomast.text.chunks import Range
 from onomast.text.passage import Passage, without_bars
-from onomast.text.prepare import prepare
 
 END_MARK = "END"
 END_LINE = re.compile(rf"(?:^|(?<=>>))[^\w\n]{{0,9}}{END_MARK}E?[^\w\n]{{0,9}}$", re.MULTILINE | re.IGNORECASE)
@@ -27,7 +22,8 @@ _NUMBERED_WORD = re.compile(r"(?<!\d)(\d{1,7})(?:[-–]\d+)?\W+(?=(\w+))")
 _ANY_LABEL = "[A-Z]{3,40}"
 _DECORATION = '*|`" '
 _IN_BETWEEN = re.compile("[,;(]")
-_NEAR_LINES = 2
+_NO_LABEL = "UNTYPED"
+_MOST_WORDS = 8
 
 
 @dataclass(frozen=True)
@@ -61,26 +57,38 @@ def with_marks(reply: str, labels: Collection[str], source: str) -> str:
     typed = re.compile(rf"({known}|{_ANY_LABEL})(?::? +|:?$)")
     separator = re.compile(rf" \||\| |[|,](?= *(?:{known}):? )|;(?= *(?:{known}|{_ANY_LABEL}):? )")
     lines, own = reply.split("\n"), cache(partial(numbered_words, source))
-    for index, line in enumerate(lines):
-        if (number := _NUMBER.match(line)) and " ".join(line.split()) not in source:
-            items = separator.split(line[number.end() :].rstrip(";| \r"))
-            first = typed.match(items[0])
-            if first and (first[1] in labels or (int(number[1]), first[1]) not in own()):
-                names = [*_marked(items, typed, labels, source)]
-                is_last = index == len(lines) - 1  # with no end mark after it, a name may be only half written
-                lines[index] = " ".join([number[1], *names[: len(names) - is_last]]) if names else line
+    rows = {
+        index: (int(number[1]), [item.strip() for item in separator.split(line[number.end() :].rstrip(";| \r"))])
+        for index, line in enumerate(lines)
+        if (number := _NUMBER.match(line)) and " ".join(line.split()) not in source
+    }
+
+    def starts_with_type(line: int, items: list[str]) -> bool:
+        start = typed.match(items[0])
+        return start is not None and items != [start[0]] and (start[1] in labels or (line, start[1]) not in own())
+
+    if not any(starts_with_type(*row) for row in rows.values()):
+        return reply
+    label = _NO_LABEL
+    for index, (line, items) in rows.items():
+        if len(items) == 1 and not starts_with_type(line, items) and not _may_be_name(items[0], source):
+            continue
+        names = []
+        for item in items:
+            start = typed.match(item)
+            # "HERR MEYER" is a name with no type of its own, if the source says so.
+            if start and (start[1] in labels or (item != start[0] and item not in source)):
+                label, item = start[1], item[start.end() :]
+            names += [render(name, [Span(0, len(name), label)]) for name in _names_in(item, source) if name]
+        is_last = index == len(lines) - 1  # with no end mark after it, a name may be only half written
+        lines[index] = " ".join([str(line), *names[: len(names) - is_last]])
     return "\n".join(lines)
 
 
-def _marked(items: list[str], typed: re.Pattern[str], labels: Collection[str], source: str) -> Iterator[str]:
-    """An item with no type has that of the one before it. "HERR MEYER" is a name, if the source says so."""
-    label = ""
-    for item in map(str.strip, items):
-        start = typed.match(item)
-        if start and (start[1] in labels or not label or (start.end() < len(item) and item not in source)):
-            label, item = start[1], item[start.end() :]
-        for name in _names_in(_undecorated(item, source), source) if item else ():
-            yield render(name, [Span(0, len(name), label)])
+def _may_be_name(item: str, source: str) -> bool:
+    """Whether a line with no type goes on with that of the line before, and is no remark or copy."""
+    words = item.split()
+    return 0 < len(words) <= _MOST_WORDS and not words[-1].islower() and item in source
 
 
 def _undecorated(name: str, source: str) -> str:
@@ -91,6 +99,7 @@ def _undecorated(name: str, source: str) -> str:
 
 def _names_in(listed: str, source: str) -> list[str]:
     """Models also write `LOC Bonn, Ulm` for two names, and `PER Kant (philosopher)` for one."""
+    listed = _undecorated(listed, source)
     if not _IN_BETWEEN.search(listed) or listed in source:
         return [listed]
     names = re.split("[,;] ", listed.partition(" (")[0])
@@ -104,129 +113,3 @@ def entries_of(reply: str, labels: Collection[str]) -> list[Entry]:
         Entry(int(number[1]), parse(reply[number.end() : end], labels))
         for number, end in zip(numbers, ends, strict=False)
     ]
-
-
-def best_fit(passages: Sequence[Passage], entries: Sequence[Entry]) -> Passage:
-    """The first of the passages in whose lines most names stand where the list says."""
-    names = Counter(
-        (entry.line, entry.names.text[span.start : span.end]) for entry in entries for span in entry.names.spans
-    )
-
-    def names_in_place(passage: Passage) -> int:
-        listed = ((name, times, *passage.line(line)) for (line, name), times in names.items())
-        return sum(
-            min(passage.text.count(name, start, end + len(name) - 1), times) for name, times, start, end in listed
-        )
-
-    best, most = passages[0], -1
-    for passage in passages:
-        if most < names.total() and (count := names_in_place(passage)) > most:
-            best, most = passage, count
-    return best
-
-
-def read_listing(passage: Passage, entries: list[Entry], ended: bool) -> Reading:
-    """The numbers are those of our prompt, or of the source's own lines."""
-    passage = best_fit([passage.recut, passage], entries)
-    placer = _Placer(passage)
-    unplaced = []
-    for entry in entries:
-        cursor = passage.line(entry.line)[0]
-        outer: tuple[Span, Range] | None = None
-        names = [
-            (name, written)
-            for name in sorted(entry.names.spans, key=lambda span: (span.start, -span.end))
-            if (written := prepare(entry.names.text[name.start : name.end]).text.strip())
-        ]
-        limits = _limits(passage, entry.line, [written for _, written in names])
-        for (name, written), limit in zip(names, limits, strict=True):
-            if outer and name.end <= outer[0].end:
-                found = placer.place_inside(written, name.label, outer[1], name.start - outer[0].start)
-            elif found := placer.place(written, name.label, entry.line, (cursor, limit)):
-                outer, cursor = (name, found), found[1]
-            if not found:
-                unplaced.append(Unplaced(name.label, written))
-    spans = tuple(placer.spans)
-    if ended:
-        return Reading(spans, tuple(unplaced))
-    # The last line that has names may have had more.
-    last = next((entry.line for entry in reversed(entries) if entry.names.spans), 1)
-    reached = passage.line(min(last, len(passage.line_starts)))[0]
-    reached = max([reached, *(span.end for span in spans[-1:] if passage.line_at(span.start) == last)])
-    missing = ((reached, len(passage.text)),) if any(map(str.isalpha, passage.text[reached:])) else ()
-    return Reading(spans, tuple(unplaced), missing, f"the list stops before this text, with no {END_MARK} line")
-
-
-def _limits(passage: Passage, line: int, names: list[str]) -> list[int]:
-    """Before which position each name must start, so that those listed after it still follow it in the line.
-
-    If the line does not hold all of them in that order, the order says nothing.
-    """
-    start, end = passage.line(line)
-    limits, following = [], len(passage.text)
-    for name in reversed(names):
-        limits.append(min(following, end))
-        following = passage.text.rfind(name, start, min(following, end + len(name) - 1))
-        if following < 0:
-            return [end] * len(names)
-    return limits[::-1]
-
-
-class _Placer:
-    """Gives each listed name the best occurrence that no other name has taken."""
-
-    def __init__(self, passage: Passage) -> None:
-        self.spans: dict[Span, None] = {}
-        self._passage = passage
-        self._taken = bytearray(len(passage.text))
-
-    def place(self, name: str, label: str, line: int, in_order: Range) -> Range | None:
-        """`in_order` is where the name can start if the list follows the order of the text."""
-        text = self._passage.text
-        cursor, limit = in_order
-        start, end = self._passage.line(line)
-
-        def near() -> Range:
-            return self._passage.line(line - _NEAR_LINES)[0], self._passage.line(line + _NEAR_LINES)[1]
-
-        def free(found: Range) -> bool:
-            return not any(self._taken[slice(*found)])
-
-        def whole(found: Range) -> bool:
-            return is_whole(text, found) and (text[slice(*found)] == name or resembles(name, text[slice(*found)]))
-
-        def first(*conditions: Callable[[Range], bool], among: Iterable[Range]) -> Range | None:
-            return next((found for found in among if all(holds(found) for holds in conditions)), None)
-
-        def as_written(found: Range) -> bool:
-            return text[found[0]] == name[0]
-
-        def by_distance(matches: Iterator[Range]) -> list[Range]:
-            return sorted(matches, key=lambda found: max(start - found[0], found[0] - end))
-
-        found = (
-            first(free, whole, as_written, among=exact_matches(name, text, cursor, limit))
-            or first(free, as_written, among=exact_matches(name, text, cursor, limit) if limit < end else ())
-            or first(free, whole, among=exact_matches(name, text, start, end))
-            or first(free, as_written, among=exact_matches(name, text, start, end))
-            or first(free, whole, among=near_matches(name, text, min(cursor, end), end))
-            or first(whole, among=exact_matches(name, text, start, end))  # inside a longer name, or listed twice
-            or first(free, whole, among=by_distance(exact_matches(name, text, *near())))
-            or first(free, whole, among=by_distance(near_matches(name, text, *near())))
-            # Some models cannot count lines.
-            or first(
-                free, whole, as_written, among=by_distance(exact_matches(name, text, max(start - 6000, 0), end + 6000))
-            )
-        )
-        return self._keep(found, label)
-
-    def place_inside(self, name: str, label: str, outer: Range, offset: int) -> Range | None:
-        text = self._passage.text
-        matches = [*exact_matches(name, text, *outer)] or [*near_matches(name, text, *outer)]
-        return self._keep(min(matches, key=lambda found: abs(found[0] - outer[0] - offset), default=None), label)
-
-    def _keep(self, found: Range | None, label: str) -> Range | None:
-        if found:
-            self.spans[Span(*found, label)] = None
-            self._taken[slice(*found)] = b"\1" * (found[1] - found[0])
-        return found

@@ -8,7 +8,8 @@ from dataclasses import replace
 from onomast.document import Unplaced
 from onomast.labels import standard_label
 from onomast.replies.inline import read_inline
-from onomast.replies.listing import END_LINE, Entry, entries_of, numbered_words, read_listing, with_marks
+from onomast.replies.listing import END_LINE, Entry, entries_of, numbered_words, with_marks
+from onomast.replies.placing import read_listing
 from onomast.replies.reading import Reading
 from onomast.replies.tags import parse
 from onomast.text.passage import Passage
