@@ -1,4 +1,4 @@
-"""The two pieces of asyncio plumbing that the library needs."""
+"""The plumbing for tasks and threads that the library needs."""
 
 import asyncio
 import threading
@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 from onomast.errors import OnomastError
 
 T = TypeVar("T")
+# The built-in `map`, or that of a pool of threads.
+Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 
 async def all_or_nothing(coroutines: Iterable[Coroutine[Any, Any, T]]) -> list[T]:

@@ -4,6 +4,7 @@ import pytest
 
 from onomast import Annotator, read
 from onomast.models.tagger import find_adapter
+from onomast.models.tagger.words import Speller, source_words
 from onomast_eval import score
 
 ADAPTER = find_adapter("historic")
@@ -58,3 +59,25 @@ def test_newspapers(historic, corpora, language, target):
     gold = list(read(corpora / f"hipe2022/HIPE-2022-v2.1-hipe2020-dev-{language}.tsv"))
     found = historic.annotate_many(result.document for result in gold)
     assert score(gold, found, ["PER", "LOC", "ORG"]).micro["ent_type"].f1 >= target
+
+
+def test_the_quickly_loaded_tokenizer_spells_as_the_models_own(historic):
+    from onomast.models.runtime import load_tokenizer
+    from onomast.models.tagger.network import load_speller
+
+    quick, own = load_speller(ADAPTER), Speller(load_tokenizer(ADAPTER.base, ADAPTER.revision))
+    letters = "".join(filter(str.isprintable, map(chr, range(0x3100))))
+    words = source_words(f"Geſtern <mask> <s> Tu\u0364bingen, 1789\n\nἈθῆναι ﬁn 𝔄 {letters} {' '.join(letters)}")
+    assert [quick.spell(word.form) for word in words] == [own.spell(word.form) for word in words]
+    assert (quick.first, quick.last, quick.padding) == (own.first, own.last, own.padding)
+
+
+def test_a_model_that_is_downloaded_starts_without_asking_the_hub(historic, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY", True)
+    asked = []
+    monkeypatch.setattr(
+        type(pytest.importorskip("huggingface_hub").get_session()), "send", lambda *a, **_: asked.append(a)
+    )
+    with Annotator("tagger:historic") as annotator:
+        assert annotator.annotate("Goethe kam nach Weimar.").entities
+    assert asked == []

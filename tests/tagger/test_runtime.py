@@ -1,8 +1,10 @@
+import copy
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from onomast.errors import InputError, ModelError
+from onomast.models.adapters import Adapter
 from tiny_encoder import save_encoder
 
 torch = pytest.importorskip("torch")
@@ -86,3 +88,32 @@ def test_workers_use_one_core_each_and_leave_other_threads_alone():
         assert set(workers.map(lambda _: torch.get_num_threads(), range(8))) == {1}
         assert other.submit(torch.get_num_threads).result() == 2
     torch.set_num_threads(before)
+
+
+@pytest.mark.skipif(runtime.choose_runtime("cpu").precision != "int8", reason="needs an x86 CPU")
+def test_int8_is_the_same_however_the_work_is_divided(monkeypatch):
+    torch.manual_seed(0)
+    whole = torch.nn.Sequential(torch.nn.Linear(128, 192), torch.nn.Sequential(torch.nn.Linear(192, 40)))
+    divided, rows = copy.deepcopy(whole), torch.randn(5, 128)
+    int8.quantise(whole)
+    monkeypatch.setattr(int8, "_WEIGHTS_AT_ONCE", 1000)
+    with ThreadPoolExecutor(2) as pool:
+        int8.quantise(divided, pool.map)
+    assert not list(divided.parameters())
+    assert torch.equal(whole(rows), divided(rows))
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_an_adapter_is_merged_as_peft_merges_it(tmp_path, dtype):
+    peft = pytest.importorskip("peft")
+    torch.manual_seed(0)
+    base = torch.nn.ModuleDict({"wide": torch.nn.Linear(64, 96), "head": torch.nn.Linear(96, 3)}).to(dtype)
+    config = peft.LoraConfig(
+        r=4, lora_alpha=6, target_modules=["wide"], modules_to_save=["head"], init_lora_weights=False
+    )
+    trained = peft.get_peft_model(copy.deepcopy(base), config)
+    trained.head.modules_to_save["default"].weight.data += 1
+    trained.save_pretrained(tmp_path)
+    expected = peft.PeftModel.from_pretrained(copy.deepcopy(base), tmp_path).merge_and_unload()
+    merged = Adapter(tmp_path, "base", None, {}).merged_into(base)
+    torch.testing.assert_close(merged.state_dict(), expected.state_dict())

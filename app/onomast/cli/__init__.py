@@ -1,5 +1,6 @@
 """The `onomast` command: one module for each subcommand, imported only when it is needed."""
 
+import atexit
 import gc
 import importlib
 import os
@@ -38,6 +39,7 @@ def build_app(only: str | None = None) -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     gc.set_threshold(50_000)  # a large file is millions of objects, which the default scans again and again
+    atexit.register(gc.freeze)  # and which Python would scan once more as it exits
     show_warnings()
     try:
         build_app(arguments[0] if arguments else None)(arguments, prog_name="onomast")

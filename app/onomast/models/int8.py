@@ -7,23 +7,28 @@ token has a scale of its own, so that a text's result does not depend on what el
 
 import math
 import threading
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from onomast.models.runtime import has_vnni
+from onomast.tasks import Map
 
 _BLOCK = 64
 _ZERO = 128
+# So many weights fit a core's cache. A whole matrix at once takes eight times as long, mostly to get fresh memory.
+_WEIGHTS_AT_ONCE = 2**17
 
 
-def quantise(module: nn.Module) -> None:
+def quantise(module: nn.Module, each: Map = map) -> None:
     """Replaces every linear layer inside `module`. Adapters must be merged first."""
     inputs = _Inputs()
-    for parent in list(module.modules()):
-        for name, child in list(parent.named_children()):
-            if isinstance(child, nn.Linear):
-                setattr(parent, name, _Int8Linear(child, inputs))
+
+    def convert(name: str) -> None:
+        module.set_submodule(name, _Int8Linear(module.get_submodule(name), inputs))
+
+    list(each(convert, [name for name, layer in module.named_modules() if isinstance(layer, nn.Linear)]))
 
 
 class _Inputs(threading.local):
@@ -53,13 +58,11 @@ class _Inputs(threading.local):
 
 
 class _Int8Linear(nn.Module):
-    def __init__(self, linear: nn.Linear, inputs: _Inputs) -> None:
+    def __init__(self, linear: Any, inputs: _Inputs) -> None:
         super().__init__()
-        weight = inputs.rotated(linear.weight.detach().float())
-        # Without VNNI, pairs of products are summed in 16 bits, which full-range weights would overflow.
-        self._scales = weight.abs().amax(1).clamp_min(1e-8) / (127 if has_vnni() else 63)
-        self._weight = torch.ops.onednn.qlinear_prepack((weight / self._scales[:, None]).round().to(torch.int8), None)
-        self._zero_points = torch.zeros(len(weight), dtype=torch.long)
+        levels, self._scales = _quantised_weight(linear.weight.detach(), inputs)
+        self._weight = torch.ops.onednn.qlinear_prepack(levels, None)
+        self._zero_points = torch.zeros(len(levels), dtype=torch.long)
         self._bias = None if linear.bias is None else linear.bias.detach()
         self._inputs = inputs
 
@@ -84,6 +87,20 @@ class _Int8Linear(nn.Module):
             product.mul_(scales) if self._bias is None else torch.addcmul(self._bias, product, scales, out=product)
         )
         return product.view(*activations.shape[:-1], -1)
+
+
+def _quantised_weight(weight: Tensor, inputs: _Inputs) -> tuple[Tensor, Tensor]:
+    """Signed bytes, and the scale of each row."""
+    # Without VNNI, pairs of products are summed in 16 bits, which full-range weights would overflow.
+    highest = 127 if has_vnni() else 63
+    levels, scales = torch.empty(weight.shape, dtype=torch.int8), torch.empty(len(weight))
+    step = max(_WEIGHTS_AT_ONCE // weight.shape[1], 1)
+    for start in range(0, len(weight), step):
+        part = slice(start, start + step)
+        rows = inputs.rotated(weight[part].float())
+        scales[part] = rows.abs().amax(1).clamp_min(1e-8) / highest
+        levels[part] = rows.div_(scales[part, None]).round_()
+    return levels, scales
 
 
 def _hadamard(size: int) -> Tensor:

@@ -11,11 +11,13 @@ from typing import Any, Literal
 import psutil
 import torch
 import transformers
+from huggingface_hub import try_to_load_from_cache
 
 from onomast.errors import InputError, ModelError
 
 Precision = Literal["int8", "bf16", "fp32"]
 
+_MAIN_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _WORKING_BYTES = 500_000_000
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 _LESS_MEMORY = "Close other programs, or choose a smaller model: tagger:historic needs the least."
@@ -93,13 +95,13 @@ def workers(runtime: Runtime) -> ThreadPoolExecutor:
 
 
 def load_tokenizer(name: str, revision: str | None = None) -> Any:
-    with _fetching(name):
-        return transformers.AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
+    with _fetching(name, revision) as source:
+        return transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False, **source)
 
 
 def load_config(name: str, revision: str | None = None, **changes: Any) -> Any:
-    with _fetching(name):
-        return transformers.AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False, **changes)
+    with _fetching(name, revision) as source:
+        return transformers.AutoConfig.from_pretrained(name, trust_remote_code=False, **source, **changes)
 
 
 def load_model(auto_class: Any, name: str, revision: str | None, runtime: Runtime, **changes: Any) -> Any:
@@ -108,13 +110,14 @@ def load_model(auto_class: Any, name: str, revision: str | None, runtime: Runtim
     `changes` go into its configuration.
     """
     config = load_config(name, revision, **changes)
-    with _fetching(name), enough_memory():
+    with _fetching(name, revision) as source, enough_memory():
         if runtime.device.type == "cpu":
             with torch.device("meta"):  # counts the weights before any is downloaded
                 weights = auto_class.from_config(config, trust_remote_code=False).num_parameters()
             _require_memory(name, weights * runtime.dtype.itemsize + _WORKING_BYTES)
+        source["adapter_kwargs"] = dict(source)  # it also looks whether the name is an adapter's
         model = auto_class.from_pretrained(
-            name, revision=revision, config=config, dtype=runtime.dtype, use_safetensors=True, trust_remote_code=False
+            name, config=config, dtype=runtime.dtype, use_safetensors=True, trust_remote_code=False, **source
         )
         model.revision = commit_of(name, revision)
         return model.to(runtime.device).eval()
@@ -122,11 +125,13 @@ def load_model(auto_class: Any, name: str, revision: str | None, runtime: Runtim
 
 def commit_of(name: str, revision: str | None) -> str | None:
     """The commit on the hub that a revision stands for. A folder has none."""
-    if Path(name).is_dir():
-        return None
-    with _fetching(name):
-        # In the hub's cache, a file lies in a folder that is named after its commit.
-        return Path(transformers.utils.cached_file(name, "config.json", revision=revision)).parent.name
+    # In the hub's cache, a file lies in a folder that is named after its commit.
+    return None if Path(name).is_dir() else Path(hub_file(name, revision, "config.json")).parent.name
+
+
+def hub_file(name: str, revision: str | None, file: str) -> str:
+    with _fetching(name, revision) as source:
+        return str(transformers.utils.cached_file(name, file, **source))
 
 
 def _require_memory(name: str, needed: int) -> None:
@@ -155,14 +160,22 @@ def enough_memory() -> Iterator[None]:
         raise
 
 
+def _is_downloaded(name: str, revision: str | None) -> bool:
+    """A commit never changes, yet at each start transformers would ask the hub for every file that it might have."""
+    if revision is None or Path(name).is_dir():
+        return False
+    return all(isinstance(try_to_load_from_cache(name, file, revision=revision), str) for file in _MAIN_FILES)
+
+
 @contextmanager
-def _fetching(name: str) -> Iterator[None]:
+def _fetching(name: str, revision: str | None) -> Iterator[dict[str, Any]]:
+    """Gives the keywords that tell transformers where to look."""
     # transformers would print a table of the layers that an adapter supplies, or that are left out on purpose.
     transformers.logging.set_verbosity_error()
     # Its "Loading weights" bar would cut into ours. The bar of a download is the hub's, and stays.
     transformers.logging.set_tqdm_hook(lambda bar, arguments, options: bar(*arguments, **options | {"disable": True}))
     try:
-        yield
+        yield {"revision": revision, "local_files_only": _is_downloaded(name, revision)}
     except (OSError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise ModelError(

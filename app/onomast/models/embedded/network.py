@@ -11,17 +11,20 @@ from onomast.models.embedded.head import TagHead
 from onomast.models.embedded.layers import PLAIN_ATTENTION
 from onomast.models.embedded.weights import Weights
 from onomast.models.int8 import quantise
-from onomast.models.runtime import Runtime, load_model
+from onomast.models.runtime import Runtime, load_model, workers
+from onomast.tasks import Map
 
 
 def speaking_network(weights: Weights, runtime: Runtime) -> Any:
     """Without any adapter."""
-    return _at_precision(load_model(AutoModelForCausalLM, weights.base, weights.revision, _loading(runtime)), runtime)
+    model = load_model(AutoModelForCausalLM, weights.base, weights.revision, _loading(runtime))
+    with workers(runtime) as pool:
+        return _at_precision(model, runtime, pool.map)
 
 
-def reading_network(adapter: Adapter, runtime: Runtime) -> Any:
+def reading_network(adapter: Adapter, runtime: Runtime, each: Map = map) -> Any:
     model = first_layers(Weights(adapter.base, adapter.revision), adapter.info["layers"], _loading(runtime))
-    return _at_precision(adapter.merged_into(model), runtime)
+    return _at_precision(adapter.merged_into(model, each), runtime, each)
 
 
 def first_layers(weights: Weights, layers: int, runtime: Runtime) -> Any:
@@ -38,7 +41,7 @@ def _loading(runtime: Runtime) -> Runtime:
     return replace(runtime, dtype=torch.bfloat16) if runtime.precision == "int8" else runtime
 
 
-def _at_precision(model: Any, runtime: Runtime) -> Any:
+def _at_precision(model: Any, runtime: Runtime, each: Map) -> Any:
     if runtime.precision == "int8":
-        quantise(model.get_decoder())
+        quantise(model.get_decoder(), each)
     return model.float() if runtime.dtype == torch.float32 else model

@@ -39,7 +39,7 @@ class ReaderPool:
 
     def __init__(self, adapter: Adapter, tokens: ChatTokens, runtime: Runtime) -> None:
         self._workers, self._own, self._tokens = workers(runtime), threading.local(), tokens
-        self._model = self._workers.submit(reading_network, adapter, runtime).result()
+        self._model = reading_network(adapter, runtime, self._workers.map)
         self._describer = Reader(self._model, tokens)
         self._bonus: float = adapter.info["other_type_bonus"]
         self._pack = _CPU_PACK if runtime.device.type == "cpu" else _GPU_PACK

@@ -11,14 +11,17 @@ import transformers
 
 from onomast.models.adapters import Adapter
 from onomast.models.int8 import quantise
-from onomast.models.runtime import Runtime, enough_memory, load_model, load_tokenizer, workers
+from onomast.models.runtime import Runtime, enough_memory, hub_file, load_model, load_tokenizer, workers
 from onomast.models.tagger.tags import Chances, tag_count
 from onomast.models.tagger.windows import Window, batches
 from onomast.models.tagger.words import Speller
+from onomast.tasks import Map
 
 # On a CPU, a batch that fits the cache is faster than a large one.
 _CPU_BATCH_PIECES = 768
 _GPU_BATCH_PIECES = 16384
+_XLM_R = "FacebookAI/xlm-roberta-base"
+_XLM_R_TOKENS = {"cls_token": "<s>", "sep_token": "</s>", "pad_token": "<pad>", "unk_token": "<unk>"}
 
 
 def load_encoder(base: str, revision: str | None, runtime: Runtime, labels: Sequence[str], **changes: Any) -> Any:
@@ -45,8 +48,8 @@ def word_scores(model: Any, speller: Speller, batch: Sequence[Window]) -> torch.
 class Network:
     def __init__(self, adapter: Adapter, runtime: Runtime) -> None:
         self._workers = workers(runtime)
-        self.speller = Speller(load_tokenizer(adapter.base, adapter.revision))
-        self._model = self._workers.submit(_ready_to_tag, adapter, runtime).result()
+        self.speller = load_speller(adapter)
+        self._model = _ready_to_tag(adapter, runtime, self._workers.map)
         self._batch_pieces = _CPU_BATCH_PIECES if runtime.device.type == "cpu" else _GPU_BATCH_PIECES
 
     def chances(self, windows: Sequence[Window]) -> list[Chances]:
@@ -68,15 +71,23 @@ class Network:
             return {index: part.numpy() for (index, _), part in zip(batch, parts, strict=True)}
 
 
-def _ready_to_tag(adapter: Adapter, runtime: Runtime) -> Any:
+def load_speller(adapter: Adapter) -> Speller:
+    if adapter.base != _XLM_R:
+        return Speller(load_tokenizer(adapter.base, adapter.revision))
+    # Its own class would parse the 250,000 pieces four times over, only to build what the file already holds.
+    file = hub_file(adapter.base, adapter.revision, "tokenizer.json")
+    return Speller(transformers.PreTrainedTokenizerFast(tokenizer_file=file, **_XLM_R_TOKENS))
+
+
+def _ready_to_tag(adapter: Adapter, runtime: Runtime, each: Map) -> Any:
     labels, layers = adapter.info["labels"], adapter.info["layers"]
     as_stored = replace(runtime, dtype=torch.float32)
     model = adapter.merged_into(
-        load_encoder(adapter.base, adapter.revision, as_stored, labels, num_hidden_layers=layers)
+        load_encoder(adapter.base, adapter.revision, as_stored, labels, num_hidden_layers=layers), each
     )
     _cast(model, runtime.dtype)
     if runtime.precision == "int8":
-        quantise(model.base_model)
+        quantise(model.base_model, each)
     return model
 
 
