@@ -1,3 +1,4 @@
+import gc
 import socket
 from typing import Annotated, Any
 
@@ -31,6 +32,7 @@ def command(
     from onomast.api.access import is_loopback
     from onomast.api.monitoring import log_as_json
     from onomast.errors import InputError, OnomastError
+    from onomast.models.loading import import_libraries
 
     service = Service.configure(models or (), profiles or (), register or (), **settings)
     if not service.keys and not is_loopback(host):
@@ -42,6 +44,10 @@ def command(
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise OnomastError(f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port.") from error
+    # Python does nothing else while it loads a library such as torch, or scans that library's objects for garbage.
+    for model in service.annotators:
+        import_libraries(model)
+    gc.freeze()
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     say(f"Onomast is at {address}/ and its API at {address}/docs")
     log_as_json()
