@@ -9,15 +9,21 @@ from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
+from alembic.command import upgrade
+from alembic.config import Config
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
+from onomast.corpus.jobs import Jobs
+from onomast.corpus.review.store import Reviews
 from onomast.errors import OnomastError
+from onomast.files import Source
+from onomast.formats import FormatOptions
 from onomast.settings import Settings
 from onomast.store import Store
 from onomast.store.contents import holdings
 from onomast.store.migrations import VERSION_TABLE
-from onomast.store.replies import get_reply, put_replies
+from onomast.store.replies import User, get_reply, put_replies
 from onomast.store.tables import all_tables
 
 WRITER = """
@@ -75,6 +81,31 @@ def test_a_store_of_the_first_revision_keeps_its_replies():
             all_tables().drop_all(connection, later)
             connection.execute(text(f"UPDATE {VERSION_TABLE} SET version_num = '0001'"))
     assert counts() == {"m": 1}
+
+
+def test_a_store_of_revision_0003_keeps_all_that_it_holds(any_store):
+    def rows(connection):
+        return {name: connection.execute(text(f"SELECT * FROM {name}")).all() for name in old_tables}
+
+    old_tables = ("replies", "jobs", "job_files", "review_files", "reviews")
+    with Store(Settings.load()) as store:
+        with store.writing() as connection:
+            all_tables().drop_all(connection)
+            connection.execute(text(f"DROP TABLE {VERSION_TABLE}"))
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("script_location", "onomast.store:migrations")
+            upgrade(config, "0003")
+        put_replies(store, [("key", "m", b"paid for")])
+        job = Jobs(store).add("", [Source("a.txt", b"Ulm")], [], {"model": "m"})
+        Reviews(store, "").add(Source("b.txt", b"Bonn"), "", FormatOptions())
+        with store.reading() as connection:
+            before = rows(connection)
+    with Store(Settings.load()) as store:
+        with store.reading() as connection:
+            assert all(before.values()) and rows(connection) == before
+        put_replies(store, [("new", "m", b"of the job")], User(job=job))
+        Jobs(store).delete("", job)
+        assert (get_reply(store, "key"), get_reply(store, "new")) == (b"paid for", None)
 
 
 def test_a_store_from_a_newer_version_is_refused(any_store):

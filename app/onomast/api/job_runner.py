@@ -11,6 +11,8 @@ from onomast.corpus.jobs import Jobs, Lease
 from onomast.document import Document, Result
 from onomast.errors import InputError, OnomastError
 from onomast.formats import read
+from onomast.models.stored import replies_for
+from onomast.store.replies import User
 from onomast.tasks import all_or_nothing
 
 _JOBS_AT_ONCE = 4
@@ -62,7 +64,8 @@ class JobRunner:
     async def _hold(self, lease: Lease) -> None:
         """Keeps the lease alive while the work goes on, and records how it ended."""
         work = _Work(self._service, self.jobs, lease)
-        task = asyncio.create_task(work.run())
+        with replies_for(User(job=lease.job)):
+            task = asyncio.create_task(work.run())
         release = partial(self.jobs.release, lease, "queued")
         _log.info("Job started", extra={"job": lease.job})
         try:

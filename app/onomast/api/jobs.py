@@ -103,7 +103,7 @@ async def resume(job: OwnJob, owner: Owner, runner: Runner) -> Job:
     return await run_in_threadpool(_job, job.id, owner, runner)
 
 
-@router.delete("/{job_id}", status_code=204, summary="Delete a job with its files and results")
+@router.delete("/{job_id}", status_code=204, summary="Delete a job with its files, results and replies")
 async def delete(job: OwnJob, owner: Owner, runner: Runner) -> None:
     await run_in_threadpool(runner.jobs.delete, owner, job.id)
     runner.interrupt(job.id)

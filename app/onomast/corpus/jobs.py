@@ -19,6 +19,7 @@ from onomast.files import Source
 from onomast.formats import FormatOptions, read
 from onomast.formats.jsonl import to_line
 from onomast.store import Store
+from onomast.store.replies import delete_abandoned
 from onomast.store.tables.jobs import job_files, jobs
 
 LEASE_SECONDS = 10
@@ -124,6 +125,7 @@ class Jobs:
     def delete(self, owner: str, job: str) -> None:
         with self._store.writing() as connection:
             connection.execute(delete(jobs).where(_owned(owner, job)))
+        delete_abandoned(self._store)
 
     def count_by_state(self) -> dict[str, int]:
         with self._store.reading() as connection:

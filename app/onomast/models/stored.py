@@ -8,6 +8,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
@@ -16,7 +17,19 @@ from onomast.document import Span
 from onomast.models.chat import REUSED, ChatModel, Limits, Reply, Request
 from onomast.settings import Settings
 from onomast.store import Store
-from onomast.store.replies import delete_reply, get_reply, put_replies
+from onomast.store.replies import User, delete_reply, get_reply, note_reuse, put_replies
+
+_user: ContextVar[User | None] = ContextVar("user", default=None)
+
+
+@contextmanager
+def replies_for(user: User) -> Iterator[None]:
+    """The replies to the calls and tasks that are begun meanwhile go when this job or review is deleted."""
+    token = _user.set(user)
+    try:
+        yield
+    finally:
+        _user.reset(token)
 
 
 class StoredModel:
@@ -63,9 +76,9 @@ class StoredModel:
         key = request_key(self.identity, request)
         while twin := self._in_flight.get(key):
             if reply := await asyncio.shield(twin):
-                return _reused(reply)
+                return self._reused(key, reply)
         if reply := self._stored(key):
-            return _reused(reply)
+            return self._reused(key, reply)
         if self._note_missing:
             self._note_missing(key, request)
         if self._note_missing or self.stored_only:
@@ -75,7 +88,7 @@ class StoredModel:
         try:
             reply = await self.model.complete(request)
             if reply.outcome != "failed":
-                put_replies(self.store, [(key, self.identity["model"], encode_reply(reply))])
+                put_replies(self.store, [(key, self.identity["model"], encode_reply(reply))], _user.get())
                 reply = replace(reply, discard=partial(self._discard, key))
             return reply
         finally:
@@ -88,6 +101,11 @@ class StoredModel:
             return replace(decode_reply(data), discard=partial(self._discard, key)) if data else None
         except (ValueError, TypeError, LookupError):  # a damaged reply is asked for again, and replaced
             return None
+
+    def _reused(self, key: str, reply: Reply) -> Reply:
+        note_reuse(self.store, key, _user.get())
+        tokens = {REUSED + name: count for name, count in reply.usage.items()}
+        return replace(reply, usage={**reply.usage, f"{REUSED}calls": 1, **tokens})
 
     def _discard(self, key: str) -> None:
         if not self._note_missing:
@@ -109,8 +127,3 @@ def decode_reply(data: bytes | str) -> Reply:
     fields = json.loads(data)
     spans = None if fields["spans"] is None else tuple(Span(**span) for span in fields["spans"])
     return Reply(fields["text"], fields["outcome"], fields["detail"], fields["usage"], spans)
-
-
-def _reused(reply: Reply) -> Reply:
-    tokens = {REUSED + name: count for name, count in reply.usage.items()}
-    return replace(reply, usage={**reply.usage, f"{REUSED}calls": 1, **tokens})

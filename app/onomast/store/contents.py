@@ -7,6 +7,7 @@ from sqlalchemy import Table, delete, func, null, select
 
 from onomast.errors import InputError
 from onomast.store.database import Store
+from onomast.store.replies import delete_abandoned
 from onomast.store.tables import all_tables
 
 _SECONDS_IN_A_DAY = 86_400
@@ -56,5 +57,7 @@ def remove(store: Store, kind: str, model: str | None = None, older_than_days: f
             if older_than_days is not None:
                 statement = statement.where(table.c.created < time.time() - older_than_days * _SECONDS_IN_A_DAY)
             removed[name] = connection.execute(statement).rowcount
+    if abandoned := delete_abandoned(store):
+        removed["replies"] = removed.get("replies", 0) + abandoned
     store.compact()
     return removed

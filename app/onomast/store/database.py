@@ -55,10 +55,15 @@ class Store:
             yield connection
 
     def compact(self) -> None:
-        """Gives the room of deleted rows back to the disk, and leaves no copy of them in SQLite's files."""
+        """Gives the room of deleted rows back to the disk."""
         with self.reading() as connection:
             connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql("VACUUM")
-            if self.path:
+        self.empty_log()
+
+    def empty_log(self) -> None:
+        """SQLite overwrites what is deleted, but its write-ahead log still holds the pages as they were."""
+        if self.path:
+            with self.reading() as connection:
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:

@@ -82,7 +82,7 @@ def list_files(reviews: OwnReviews) -> list[ListedFile]:
     return reviews.files()
 
 
-@router.delete("/files/{file_id}", status_code=204, summary="Delete a file with its documents and corrections")
+@router.delete("/files/{file_id}", status_code=204, summary="Delete a file with its documents, corrections and replies")
 def delete_file(file_id: Id, reviews: OwnReviews) -> None:
     reviews.delete(file_id)
 

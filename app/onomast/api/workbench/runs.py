@@ -16,7 +16,9 @@ from onomast.api.workbench.common import Body, Id, OwnReviews, ProfileChoice, Sa
 from onomast.corpus.review.runs import run
 from onomast.corpus.review.store import Reviews
 from onomast.errors import InputError, OnomastError
+from onomast.models.stored import replies_for
 from onomast.prompting.examples import ExamplePool
+from onomast.store.replies import User
 
 router = APIRouter(prefix="/workbench/documents/{document_id}", tags=["Workbench"])
 
@@ -88,4 +90,5 @@ def reply(document_id: Id, body: PastedReply, service: Configured, reviews: OwnR
 
 @router.post("/draft", summary="Have the model draft a context from this document")
 def draft(document_id: Id, body: Choice, service: Configured, reviews: OwnReviews) -> Draft:
-    return Draft(context=service.choose(body.model, body.profile).draft_context([reviews.document(document_id)]))
+    with replies_for(User(review=document_id)):
+        return Draft(context=service.choose(body.model, body.profile).draft_context([reviews.document(document_id)]))

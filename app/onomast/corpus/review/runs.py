@@ -10,6 +10,8 @@ from onomast.annotator import OnPiece
 from onomast.corpus.review.store import Reviews
 from onomast.corpus.review.verdicts import Progress
 from onomast.document import Result, Unprocessed, total_usage
+from onomast.models.stored import replies_for
+from onomast.store.replies import User
 
 NOT_REACHED = "the run has not come this far"
 
@@ -30,7 +32,8 @@ async def run(
 ) -> AsyncIterator[Step]:
     """The last step has the share 1. What is saved stays when the run fails or its reader stops."""
     finished: list[tuple[Result, float]] = []
-    task = asyncio.create_task(recognise(lambda piece, share: finished.append((piece, share))))
+    with replies_for(User(review=document_id)):
+        task = asyncio.create_task(recognise(lambda piece, share: finished.append((piece, share))))
 
     async def save(result: Result, share: float) -> Step:
         review = await asyncio.to_thread(reviews.change, document_id, lambda review, _: review.searched(result))

@@ -16,6 +16,7 @@ from onomast.errors import InputError, OnomastError, TooLargeError
 from onomast.files import Source
 from onomast.formats import FormatOptions, detect_format, get_format, read
 from onomast.store import Store
+from onomast.store.replies import delete_abandoned
 from onomast.store.tables.reviews import review_files, reviews
 
 MAX_DOCUMENTS = 5_000
@@ -105,6 +106,7 @@ class Reviews:
             own = delete(review_files).where(review_files.c.id == file_id, review_files.c.owner == self._owner)
             if not connection.execute(own).rowcount:
                 raise NotFoundError
+        delete_abandoned(self._store)
 
     def document(self, document_id: str) -> Document:
         with self._store.reading() as connection:
