@@ -89,3 +89,9 @@ def test_an_evaluated_text_is_no_example_under_another_id(text):
     evaluated = [Document("a", LETTER), Document("b", "Kant lebte in Königsberg."), Document("c", "Ulm")]
     other = Result(Document("a", "Im Juni kam Frau Lindner aus Ulm nach Bamberg zurück."))
     assert held_out([Result(Document("copy", text)), other], evaluated) == [other]
+
+
+def test_a_name_too_long_for_a_file_is_no_file(grid):
+    with pytest.raises(InputError, match="There is no grid"):
+        load_grid("x" * 5000)
+    assert grid(f"vary.profile = ['{'x' * 5000}']").cells[0].settings == {"profile": "x" * 5000}
