@@ -12,16 +12,26 @@ _YEAR = re.compile(r"(?<!\d)\d{4}")
 _PERIODS = {"year": 1, "decade": 10, "century": 100}
 
 
+def values_of(documents: Sequence[Document], key: str) -> list[str] | None:
+    """Each document's value of a metadata key, of a period of its date, or of `document`. None if all lack it."""
+    values = [_value(document, key.casefold()) for document in documents]
+    return None if set(values) <= {UNKNOWN} else values
+
+
+def known_keys(documents: Sequence[Document]) -> list[str]:
+    """Those that `values_of` can answer."""
+    periods = _PERIODS if values_of(documents, "year") else ()
+    return sorted({"document", *periods, *(key for document in documents for key in document.meta)})
+
+
 def group_by(documents: Sequence[Document], key: str) -> dict[str, list[int]]:
-    """The documents' indexes under each value of a metadata key, of a period of their date, or of `document`."""
+    """The documents' indexes under each of their values."""
+    if (values := values_of(documents, key)) is None:
+        keys = ", ".join(known_keys(documents))
+        raise InputError(f"The gold documents have no '{key}'. Break the scores down by: {keys}.")
     groups = defaultdict(list)
-    for index, document in enumerate(documents):
-        groups[_value(document, key.casefold())].append(index)
-    if set(groups) == {UNKNOWN}:
-        keys = {"document", *(name for document in documents for name in document.meta)}
-        if any(_value(document, "year") != UNKNOWN for document in documents):
-            keys.update(_PERIODS)
-        raise InputError(f"The gold documents have no '{key}'. Break the scores down by: {', '.join(sorted(keys))}.")
+    for index, value in enumerate(values):
+        groups[value].append(index)
     return {value: groups[value] for value in sorted(groups, key=lambda value: (value == UNKNOWN, value))}
 
 

@@ -17,12 +17,24 @@ _WORD = re.compile(r"\S+")
 _QUOTED = 30
 
 
+class OtherTextError(InputError):
+    """`difference` says where a result parts from the documents that it should answer."""
+
+    def __init__(self, name: str, difference: str) -> None:
+        super().__init__(
+            f"{name} holds predictions for another text: {difference}. Annotate the gold files themselves."
+        )
+        self.difference = difference
+
+
 def ink(text: str) -> str:
     """A text without its white space."""
     return "".join(text.split())
 
 
-def match_documents(gold: Sequence[Result], predicted: Iterable[Result], name: str) -> list[Result]:
+def match_documents(
+    gold: Sequence[Result], predicted: Iterable[Result], name: str, gold_name: str = "gold"
+) -> list[Result]:
     """One result for each gold document, with offsets into the gold text. Predictions for another text are refused."""
     documents = dict(enumerate(result.document for result in gold))
     matched: dict[int, Result] = {}
@@ -32,7 +44,7 @@ def match_documents(gold: Sequence[Result], predicted: Iterable[Result], name: s
     by_text, unclaimed = _claim(documents, rest, lambda document: ink(document.text))
     if unclaimed:
         by_text = {}
-        matched = _match_in_sequence(documents, rest, name)
+        matched = _match_in_sequence(documents, rest, name, gold_name)
     for index, result in (by_id | by_text).items():
         document = gold[index].document
         matched[index] = result if result.text == document.text else _carry_over([result], [document])[0]
@@ -60,7 +72,9 @@ def _claim(
     return claimed, others
 
 
-def _match_in_sequence(documents: dict[int, Document], results: list[Result], name: str) -> dict[int, Result]:
+def _match_in_sequence(
+    documents: dict[int, Document], results: list[Result], name: str, gold_name: str
+) -> dict[int, Result]:
     """Reads the predictions as one text, which must be made of whole gold documents."""
     parts = [ink(result.text) for result in results]
     stream = "".join(parts)
@@ -73,7 +87,8 @@ def _match_in_sequence(documents: dict[int, Document], results: list[Result], na
                 break
             queue.rotate(-1)
         else:
-            raise _refusal(name, results, parts, position, [documents[index] for index in queue])
+            unmatched = [documents[index] for index in queue]
+            raise OtherTextError(name, _difference(results, parts, position, unmatched, gold_name))
         order.append(queue.popleft())
         position += len(free[order[-1]])
     return dict(zip(order, _carry_over(results, [documents[index] for index in order]), strict=True))
@@ -139,7 +154,7 @@ def _carry_over(results: Sequence[Result], documents: Sequence[Document]) -> lis
     ]
 
 
-def _refusal(name: str, results: list[Result], parts: list[str], position: int, free: list[Document]) -> InputError:
+def _difference(results: list[Result], parts: list[str], position: int, free: list[Document], gold_name: str) -> str:
     """Shows where the predictions part from the gold document that they follow furthest."""
     stream, bounds = "".join(parts), [0, *accumulate(map(len, parts))]
 
@@ -157,9 +172,5 @@ def _refusal(name: str, results: list[Result], parts: list[str], position: int, 
     index = min(bisect_right(bounds, position + length), len(results)) - 1
     found = f"its document {results[index].id} reads {quote(results[index].text, position + length - bounds[index])}"
     if nearest and (length >= _QUOTED or nearest.id == results[index].id):
-        detail = f"where the gold document {nearest.id} reads {quote(nearest.text, length)}"
-    else:
-        detail = "which is not in the gold, or is predicted twice"
-    return InputError(
-        f"{name} holds predictions for another text: {found}, {detail}. Annotate the gold files themselves."
-    )
+        return f"{found}, where the {gold_name} document {nearest.id} reads {quote(nearest.text, length)}"
+    return f"{found}, which is not in the {gold_name}, or is given twice"

@@ -3,8 +3,9 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 from statistics import fmean, stdev
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from onomast.labels import standard_label
 from onomast_eval.counts import SCHEMES, Counts, Measure, Scheme, count, total
 from onomast_eval.matching import NO_PREDICTION, match_documents
 from onomast_eval.pairing import Kind, Name, Pair, pair_by_bounds, pair_by_label
+
+_standard_label = lru_cache(maxsize=1024)(standard_label)
 
 
 class Page(NamedTuple):
@@ -128,10 +131,9 @@ def score(
     """Scores the given labels, or all. Gold documents without predictions count as missed."""
     gold = list(gold)
     wanted = None if labels is None else {standard_label(label) for label in labels}
-    standard = cache(standard_label)
 
-    def names(result: Result, unannotated: Sequence[Unprocessed]) -> set[Name]:
-        found = {(entity.start, entity.end, standard(entity.label)) for entity in result.entities}
+    def names(result: Result, unannotated: Sequence[Unprocessed]) -> AbstractSet[Name]:
+        found: AbstractSet[Name] = names_in(result)
         if wanted is not None:
             found = {name for name in found if name[2] in wanted}
         if unannotated:
@@ -149,6 +151,15 @@ def score(
             by_bounds = _tally(pair_by_bounds(expected, found))
         pages.append(Page(truth, result, pairs, _page_counts(by_label, by_bounds)))
     return Scores(name, pages)
+
+
+def names_in(result: Result) -> frozenset[Name]:
+    """With standard labels, and each once."""
+    return frozenset({(entity.start, entity.end, _standard_label(entity.label)) for entity in result.entities})
+
+
+def labels_in(results: Iterable[Result]) -> set[str]:
+    return {_standard_label(entity.label) for result in results for entity in result.entities}
 
 
 def touches(passages: Iterable[Unprocessed]) -> Callable[[Name], bool]:

@@ -11,9 +11,9 @@ from onomast_eval.comparison import Comparison
 from onomast_eval.counts import SCHEMES, Scheme
 from onomast_eval.groups import group_by
 from onomast_eval.matching import match_documents
-from onomast_eval.reports.wording import cautions
+from onomast_eval.reports.wording import NO_GOLD_NAMES, cautions
 from onomast_eval.running import FillStore, OnProgress, Runner
-from onomast_eval.scoring import score
+from onomast_eval.scoring import labels_in, score
 from onomast_eval.trials import Trial
 
 _SCHEME_NAMES: dict[str, Scheme] = {"lenient": "ent_type", **{scheme: scheme for scheme in SCHEMES}}
@@ -42,7 +42,7 @@ class Study:
         for key in self._by:
             group_by([result.document for result in self.gold], key)
         self._labels = {standard_label(label) for label in labels} if labels else None
-        self._gold_labels = _labels_in(self.gold)
+        self._gold_labels = labels_in(self.gold)
         self._predictions: dict[str, list[Result]] = {}
         self._model_labels: set[str] = set()
 
@@ -59,14 +59,14 @@ class Study:
     ) -> dict[str, int]:
         """Adds the trials' results, and returns the sum of their usage."""
         if not self._gold_labels:
-            raise InputError("The gold marks no names. If it should, name its format with --from.")
+            raise InputError(NO_GOLD_NAMES)
         if examples and not any(trial.shots for trial in trials):
             raise InputError("Say how many examples to show, such as --shots 16.")
         runner = Runner(self.gold, examples)
         runs = runner.run(runner.batched(trials, fill_store) if fill_store else trials, on_progress)
         for name, results in runs.items():
             self._predictions[name] = results
-            self._model_labels |= _labels_in(results) & self._gold_labels
+            self._model_labels |= labels_in(results) & self._gold_labels
         self._model_labels |= {standard_label(label) for trial in trials for label in trial.profile.labels}
         return total_usage(result.run.get("usage", {}) for results in runs.values() for result in results)
 
@@ -84,10 +84,6 @@ class Study:
         if unfinished := sum(not is_reviewed(result) for result in self.gold if "review" in result.run):
             notes.append(f"Unfinished reviews in the gold: {unfinished}. Their unchecked proposals count as correct.")
         return comparison, notes
-
-
-def _labels_in(results: Iterable[Result]) -> set[str]:
-    return set(map(standard_label, {entity.label for result in results for entity in result.entities}))
 
 
 def _sample(gold: Sequence[Result], size: int | None) -> Sequence[int]:

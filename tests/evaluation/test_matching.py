@@ -50,7 +50,7 @@ def test_a_missing_document_is_missed_and_shown(texts):
         ),
         ([marked("a", "von Ulm")], "where the gold document a"),
         ([*GOLD, marked("d", "aus Prag")], "document d reads 'aus Prag', which is not in the gold"),
-        ([*GOLD, GOLD[0]], "predicted twice"),
+        ([*GOLD, GOLD[0]], "given twice"),
     ],
 )
 def test_predictions_for_another_text_are_refused(predicted, message):

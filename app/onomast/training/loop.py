@@ -62,8 +62,7 @@ def earlier_weights(adapter: Adapter | None, run: Run, default_rank: int) -> tup
 def with_lora(model: Any, seed: int, rank: int, **config: Any) -> Any:
     """The model frozen, with a new adapter that pins the revision of its base. `config` goes to peft's LoraConfig."""
     torch.manual_seed(seed)
-    defaults = {"lora_alpha": rank, "target_modules": "all-linear"}
-    adapted = get_peft_model(model, LoraConfig(r=rank, **defaults | config), revision=model.revision)
+    adapted = get_peft_model(model, LoraConfig(r=rank, lora_alpha=rank, **config), revision=model.revision)
     for weight in _trainable(adapted).values():
         weight.data = weight.data.float()  # small updates vanish in bf16
     return adapted

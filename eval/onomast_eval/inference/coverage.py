@@ -9,7 +9,7 @@ from scipy.special import ndtri
 
 from onomast.errors import InputError, OnomastError
 from onomast_eval.inference.cells import Flags, Floats
-from onomast_eval.inference.design import Stack, evaluate
+from onomast_eval.inference.design import Stack, evaluate, left_out
 from onomast_eval.inference.equations import LOGISTIC, FitError, Rows, check_rank, solve
 from onomast_eval.inference.estimators import LEVEL
 from onomast_eval.inference.findings import Estimate, Findings
@@ -49,8 +49,7 @@ def coverage(
         raise InputError(f"No estimate: {error}.") from error
     _check_convergence(posterior)
 
-    dropped = int((~used).sum())
-    warnings = [f"{dropped:,} incomplete rows are left out; the estimates describe the others."] if dropped else []
+    warnings = left_out(used)
     try:
         comparison = _maximum_likelihood(rows, counts)
     except FitError as error:

@@ -8,7 +8,7 @@ import numpy as np
 
 from onomast.errors import InputError, TooLargeError
 from onomast_eval.inference.cells import Flags, Floats, Indexes
-from onomast_eval.inference.design import Stack, evaluate
+from onomast_eval.inference.design import Stack, evaluate, left_out
 from onomast_eval.inference.equations import LINEAR, Family, FitError
 from onomast_eval.inference.estimators import LEVEL, METHODS, Fit, Method, fit
 from onomast_eval.inference.findings import METHOD_NAMES, Estimate, Findings
@@ -72,9 +72,7 @@ class Study:
         self._stack = Stack(table, question.predicted)
         self.used = self._stack.complete_rows(question.formula, question.labels, question.drop_incomplete)
         self.is_gold = self._stack.is_gold & self.used
-        self.warnings: list[str] = []
-        if dropped := int((~self.used).sum()):
-            self.warnings.append(f"{dropped:,} incomplete rows are left out; the estimates describe the others.")
+        self.warnings = left_out(self.used)
         if not self.is_gold.any():
             raise InputError(f"{table.name} has no gold values in '{next(iter(question.predicted))}'.")
         self._clusters = table.categories(question.cluster).codes if question.cluster else None

@@ -136,6 +136,12 @@ class Design:
             )
 
 
+def left_out(used: Flags) -> list[str]:
+    """A warning, if some rows are not used."""
+    dropped = int((~used).sum())
+    return [f"{dropped:,} incomplete rows are left out; the estimates describe the others."] if dropped else []
+
+
 def evaluate(formula: Formula, stack: Stack, used: Flags) -> Design:
     """`used` marks the table's rows in which every value must be defined."""
 

@@ -7,10 +7,10 @@ from pydantic import ValidationError
 
 from onomast.document import Result, is_reviewed, review_of
 from onomast.errors import InputError
-from onomast.labels import standard_label
 from onomast.settings import explain
 from onomast_eval.inference.sampling import META_KEY, Frame, SampleRecord
-from onomast_eval.matching import NO_PREDICTION, match_documents
+from onomast_eval.matching import NO_PREDICTION, OtherTextError, match_documents
+from onomast_eval.scoring import names_in
 
 
 class Reviewed(NamedTuple):
@@ -29,13 +29,12 @@ def join_review(results: Sequence[Result], gold: Sequence[Result], drawn: Iterab
             "Give its results as `annotate` wrote them, and the corrected sample apart."
         )
     frame, size = _frame(results, [*gold, *drawn])
-    once = {(result.id, result.text, _names(result), is_reviewed(result)): result for result in gold}
+    once = {(result.id, result.text, names_in(result), is_reviewed(result)): result for result in gold}
     finished = [result for result in once.values() if is_reviewed(result)]
     try:
-        matched = match_documents([results[index] for index in frame.order], finished, "the gold")
-    except InputError as error:
-        detail = str(error).partition(": ")[2].rpartition(". ")[0].replace("gold", "corpus")
-        raise InputError(f"The reviewed documents are not those of the corpus: {detail or error}.") from error
+        matched = match_documents([results[index] for index in frame.order], finished, "the gold", "corpus")
+    except OtherTextError as error:
+        raise InputError(f"The gold's documents are not those of the corpus: {error.difference}.") from error
     present = [not any(gap.reason == NO_PREDICTION for gap in result.unprocessed) for result in matched]
     done = [*present[:size], False].index(False)
 
@@ -49,7 +48,9 @@ def join_review(results: Sequence[Result], gold: Sequence[Result], drawn: Iterab
     if done < frame.smallest:
         raise InputError(f"Only {done} of the sample's first {frame.smallest} documents are reviewed to the end.")
     reviewed = dict(zip(frame.order[:done], matched, strict=False))
-    if all(_names(result) == _names(results[index]) and not review_of(result) for index, result in reviewed.items()):
+    if all(
+        names_in(result) == names_in(results[index]) and not review_of(result) for index, result in reviewed.items()
+    ):
         raise InputError("The gold equals the predictions and has no record of a review. Correct the sample first.")
 
     warnings = []
@@ -82,7 +83,3 @@ def _frame(results: Sequence[Result], carriers: Iterable[Result]) -> tuple[Frame
             "Give the results of the whole corpus that was sampled, with the same ids, texts and strata."
         )
     return frame, min(max(record.size for record in records), len(results))
-
-
-def _names(result: Result) -> frozenset[tuple[int, int, str]]:
-    return frozenset((entity.start, entity.end, standard_label(entity.label)) for entity in result.entities)

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from onomast.document import Document, Result
 from onomast.errors import InputError
-from onomast_eval.groups import group_by
+from onomast_eval.groups import known_keys, values_of
 from onomast_eval.inference.cells import Floats
 from onomast_eval.matching import ink
 
@@ -96,16 +96,6 @@ class Frame:
             yield (0 if rank < _LEAST_PER_STRATUM else (rank + 0.5) / weight, self.strata[index]), index
 
 
-def values_of(documents: Sequence[Document], key: str) -> list[str] | None:
-    """Each document's value under a key of `group_by`, if any document has one."""
-    try:
-        groups = group_by(documents, key)
-    except InputError:
-        return None
-    values = {index: value for value, indexes in groups.items() for index in indexes}
-    return [values[index] for index in range(len(documents))]
-
-
 def _stratum_values(documents: Sequence[Document], key: str) -> list[str]:
     if values := values_of(documents, key):
         return values
@@ -113,10 +103,8 @@ def _stratum_values(documents: Sequence[Document], key: str) -> list[str]:
         lengths = [len(ink(document.text)) for document in documents]
         bounds = np.quantile(lengths, np.arange(1, _LENGTH_CLASSES) / _LENGTH_CLASSES)
         return [f"length {number + 1}/{_LENGTH_CLASSES}" for number in np.searchsorted(bounds, lengths)]
-    keys = sorted({LENGTH, *(name for document in documents for name in document.meta)})
-    raise InputError(
-        f"The documents have no '{key}'. They have: {', '.join(keys)}; a date gives year, decade, century."
-    )
+    keys = ", ".join(dict.fromkeys([LENGTH, *known_keys(documents)]))
+    raise InputError(f"The documents have no '{key}'. They have: {keys}. A date gives year, decade and century.")
 
 
 def _hash(*parts: str) -> str:

@@ -6,12 +6,11 @@ from dataclasses import replace
 from onomast.document import Document, Result
 from onomast.errors import InputError
 from onomast.labels import standard_label
-from onomast_eval.groups import UNKNOWN
+from onomast_eval.groups import UNKNOWN, known_keys, values_of
 from onomast_eval.inference.debiasing import Question
 from onomast_eval.inference.review import Reviewed
-from onomast_eval.inference.sampling import values_of
 from onomast_eval.inference.table import Column, Table, label_key, loose
-from onomast_eval.scoring import Scores
+from onomast_eval.scoring import Scores, labels_in, names_in
 
 ALL_NAMES = "names"
 _PROBABILITY, _STRATUM = "(probability)", "(stratum)"
@@ -21,8 +20,7 @@ def document_table(reviewed: Reviewed, question: Question) -> tuple[Table, Quest
     """A name type's column counts its names. Returns the question with those columns marked as predicted."""
     results = reviewed.frame.results
     documents = [result.document for result in results]
-    found = {entity.label for result in (*results, *reviewed.gold.values()) for entity in result.entities}
-    labels = set(map(standard_label, found))
+    labels = labels_in([*results, *reviewed.gold.values()])
     columns = {_PROBABILITY: list(map(str, reviewed.frame.probabilities(len(reviewed.gold))))}
     columns[_STRATUM] = list(map(str, reviewed.frame.codes))
     predicted = {}
@@ -31,7 +29,7 @@ def document_table(reviewed: Reviewed, question: Question) -> tuple[Table, Quest
         facts = _document_column(documents, name)
         # A metadata key such as `place` goes before the type that it is another word for.
         if name in labels or (facts is None and (label in labels or loose(name) == ALL_NAMES)):
-            counted = {own for own in found if label not in labels or standard_label(own) == label}
+            counted = {label} if label in labels else labels
             gold = {index: _count(result, counted) for index, result in reviewed.gold.items()}
             predicted[name] = f"{name} (predicted)"
             columns[name] = [gold.get(index, "") for index in range(len(results))]
@@ -85,7 +83,7 @@ def with_membership(catalogue: Table, corpus: Table, key: str, name: str) -> tup
 
 
 def _count(result: Result, labels: Collection[str]) -> str:
-    return str(len({(e.start, e.end, standard_label(e.label)) for e in result.entities if e.label in labels}))
+    return str(sum(label in labels for _, _, label in names_in(result)))
 
 
 def _document_column(documents: Sequence[Document], name: str) -> list[str] | None:
@@ -97,7 +95,5 @@ def _document_column(documents: Sequence[Document], name: str) -> list[str] | No
 
 
 def _unknown(name: str, own: Sequence[str], documents: Sequence[Document]) -> InputError:
-    keys = sorted({key for document in documents for key in document.meta})
-    periods = ["year", "decade", "century"] if _document_column(documents, "year") else []
-    known = dict.fromkeys([*own, "words", "characters", "document", *keys, *periods])
+    known = dict.fromkeys([*own, "words", "characters", *known_keys(documents)])
     return InputError(f"The documents give no column '{name}'. They give: {', '.join(known)}.")

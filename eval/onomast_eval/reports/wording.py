@@ -17,6 +17,7 @@ SCHEME_MEANINGS: dict[Scheme, str] = {
     "partial": "the right bounds, or half a point for an overlap",
 }
 STAR_MEANING = "A star means p < 0.05, allowing for the number of rows. Any other difference may be noise."
+NO_GOLD_NAMES = "The gold marks no names. If it should, name its format with --from."
 _SHOWN_REASONS = 3
 
 
@@ -63,7 +64,7 @@ def cautions(comparison: Comparison) -> Iterator[str]:
     if unannotated := sum(bool(page.gold.unprocessed) for page in pages):
         yield f"In {plural(unannotated, 'document')} the gold marks text as unprocessed. That text is not scored."
     if not any(page.gold.entities for page in pages):
-        yield "The gold marks no names. If it should, name its format with --from."
+        yield NO_GOLD_NAMES
     elif unasked := [label for label in comparison.labels if not _in_gold(comparison, label)]:
         yield f"The gold has no {', '.join(unasked)}, so all such predictions are wrong. --labels leaves them out."
     if len(pages) < MIN_DOCUMENTS:
