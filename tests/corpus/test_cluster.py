@@ -9,9 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from onomast import Annotator, InputError
-from onomast.corpus.cluster import _share_out, _worker_settings, connected
-from onomast.settings import Settings
+from onomast.corpus.cluster import connected
 from scripted import api_error, tag
 
 ALTO = """<alto xmlns="http://www.loc.gov/standards/alto/ns-v4#"><Layout><Page ID="p1" PHYSICAL_IMG_NR="7"><PrintSpace>
@@ -89,27 +87,3 @@ def test_a_workers_error_is_one_message(cluster, model, pages, launch):
     message = process.communicate(timeout=180)[1]
     assert (process.returncode, "Traceback" in message) == (1, False), message
     assert message.splitlines()[-1].startswith(f"Error: {model.url} refused the API key")
-
-
-@pytest.mark.parametrize(
-    ("model_name", "nodes", "workers", "expected"),
-    [
-        ("tagger:historic", [{"CPU": 16}, {"CPU": 8}], None, (2, 8, 0)),
-        ("tagger:historic", [{"CPU": 2}], 3, (3, 0.666, 0)),
-        ("local:default", [{"CPU": 32, "GPU": 4}, {"CPU": 4}], None, (4, 8, 1)),
-        ("local:default", [{"CPU": 8, "GPU": 1}], 2, (2, 4, 0.5)),
-        ("openai:any", [{"CPU": 32, "GPU": 4}], None, (1, 1, 0)),
-    ],
-)
-def test_workers_fit_the_nodes(model_name, nodes, workers, expected):
-    count, resources = _share_out(Settings.load(model=model_name), nodes, workers)
-    assert (count, resources["num_cpus"], resources["num_gpus"]) == expected
-
-
-def test_workers_share_the_rates_and_the_drivers_server(monkeypatch, server):
-    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-    with Annotator("openai:any", requests_per_minute=600) as annotator:
-        settings = _worker_settings(annotator, 4, 1)
-        assert (settings["requests_per_minute"], settings["base_url"]) == (150, server.url)
-        with pytest.raises(InputError, match="PostgreSQL"):
-            _worker_settings(annotator, 4, 2)

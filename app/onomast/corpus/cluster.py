@@ -1,7 +1,6 @@
 """Runs an annotator on Ray Data, which schedules the work, and does again whatever a dead worker had taken."""
 
 import logging
-import math
 import os
 import pickle
 from collections.abc import Iterable, Iterator
@@ -12,16 +11,13 @@ from typing import Any
 from unittest.mock import patch
 
 from onomast.annotator import Annotator
+from onomast.corpus.workers import share_out, worker_settings
 from onomast.document import Document, Result
-from onomast.errors import InputError, OnomastError, require_extra
-from onomast.models.loading import kind_of
-from onomast.settings import Settings
-from onomast.store.database import store_url
+from onomast.errors import OnomastError, require_extra
 
 _DOCUMENTS_IN_A_BLOCK = 16
 _CHARACTERS_IN_A_BLOCK = 100_000
 _BLOCKS_AT_ONCE = 4
-_SERVER_VARIABLES = {"openai": "OPENAI_BASE_URL", "ollama": "OLLAMA_HOST"}
 
 
 @contextmanager
@@ -87,8 +83,8 @@ def _results(annotator: Annotator, documents: Iterable[Document], workers: int |
     import ray.data
 
     nodes = [node["Resources"] for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
-    workers, resources = _share_out(annotator.settings, nodes, workers)
-    recipe = annotator.recipe() | _worker_settings(annotator, workers, len(nodes))
+    workers, resources = share_out(annotator.settings, nodes, workers)
+    recipe = annotator.recipe() | worker_settings(annotator.settings, workers, len(nodes))
     # Ray keeps the blocks in its object store, and moves them to disk when that is full.
     blocks = [ray.put(pyarrow.table({"block": [pickle.dumps(block)]})) for block in _blocks(documents)]
     if not blocks:
@@ -111,45 +107,6 @@ def _results(annotator: Annotator, documents: Iterable[Document], workers: int |
         if isinstance(outcome, OnomastError):
             raise outcome
         yield from outcome
-
-
-def _share_out(settings: Settings, nodes: list[dict[str, float]], workers: int | None) -> tuple[int, dict[str, Any]]:
-    """One worker for each GPU that the model can use, or else for each node. They divide a node's cores."""
-    if not nodes:
-        raise OnomastError("The Ray cluster has no node with a CPU. Start its workers first.")
-    uses_gpu = kind_of(settings.model) in ("local", "tagger", "flair") and settings.device in (None, "cuda")
-    gpu_nodes = [node for node in nodes if uses_gpu and node.get("GPU")]
-    gpus = int(sum(node["GPU"] for node in gpu_nodes))
-    workers = workers or gpus or len(nodes)
-    if gpus:
-        on_a_gpu = math.ceil(workers / gpus)
-        cores = min(node["CPU"] / node["GPU"] for node in gpu_nodes) / on_a_gpu
-    else:
-        cores = min(node["CPU"] for node in nodes) / math.ceil(workers / len(nodes))
-    if kind_of(settings.model) in _SERVER_VARIABLES:
-        cores = min(cores, 1)
-    return workers, {"num_cpus": _rounded_down(cores), "num_gpus": _rounded_down(1 / on_a_gpu) if gpus else 0}
-
-
-def _rounded_down(share: float) -> float:
-    """Ray takes whole numbers above 1, and fractions below it."""
-    return math.floor(share) or math.floor(share * 1000) / 1000
-
-
-def _worker_settings(annotator: Annotator, workers: int, nodes: int) -> dict[str, Any]:
-    settings = annotator.settings
-    if settings.budget is not None:
-        raise InputError("Workers cannot share a --budget. Leave it out, or run without --engine ray.")
-    stores_replies = not settings.no_cache and kind_of(settings.model) in ("local", *_SERVER_VARIABLES)
-    if stores_replies and nodes > 1 and store_url(settings).get_backend_name() == "sqlite":
-        raise InputError("SQLite cannot serve several machines. Set ONOMAST_STORE to PostgreSQL, or add --no-cache.")
-    rates = {"requests_per_minute": settings.requests_per_minute, "tokens_per_minute": settings.tokens_per_minute}
-    return {
-        # A worker's own environment must not send the texts elsewhere.
-        "base_url": settings.base_url or os.environ.get(_SERVER_VARIABLES.get(kind_of(settings.model), "")),
-        "home": settings.home.absolute(),
-        **{name: rate / workers for name, rate in rates.items() if rate},
-    }
 
 
 def _blocks(documents: Iterable[Document]) -> Iterator[list[Document]]:
