@@ -19,7 +19,7 @@ from onomast.replies.reply import read_reply
 from onomast.text.passage import Passage
 from onomast.text.prepare import prepare
 
-PROBES = (0, 5, 10)
+PROBES = (5, 10)
 Count = Callable[[list[dict[str, str]], str], tuple[int, int]]
 
 
@@ -79,14 +79,18 @@ def main() -> None:
                 reply = record["replies"][f"{form}_context"]
                 model.replies[messages[-1].content] = as_list(reply, document.text) if form == "list" else reply
             real = total_usage(result.run["usage"] for result in annotator.annotate_many(documents))
-            for probes in PROBES:
-                tally_all([tally := Tally(annotator, probes)], documents)
-                estimate = tally.estimate(tokens_a_second=50)
+            tallies = {"guessed": Tally(annotator)}
+            if arguments.tokenizer != "o200k_base":
+                tallies["--tokenizer"] = Tally(annotator, tokenizer=arguments.tokenizer)
+            tallies |= {f"--probe {probes}": Tally(annotator, probes) for probes in PROBES}
+            tally_all(list(tallies.values()), documents)
+            for way, tally in tallies.items():
+                estimate = tally.estimate()
                 errors = (
                     f"{name} {getattr(estimate, name) / real[name] - 1:+.0%} of {real[name]:,}"
                     for name in ("input_tokens", "output_tokens")
                 )
-                print(f"{form}, {real['calls']} calls, probe {probes}: {', '.join(errors)}")
+                print(f"{form}, {real['calls']} calls, {way}: {', '.join(errors)}")
 
 
 if __name__ == "__main__":

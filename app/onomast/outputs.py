@@ -1,5 +1,6 @@
 """Writes results to a file, a folder or standard output, and never over an input."""
 
+import codecs
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +11,7 @@ from onomast.document import Result
 from onomast.errors import InputError
 from onomast.files import write_atomically
 from onomast.formats import FormatOptions, get_writer
+from onomast.wording import printable
 
 _KNOWN_SUFFIX = re.compile(r"(\.inline)?\.(txt|text|md|xml|tei|alto|hocr|html?|xmi|tsv|conll|bio|jsonl?)$", re.I)
 _BY_SUFFIX = {
@@ -55,9 +57,14 @@ def format_by_suffix(output: Path | None) -> str | None:
     return _BY_SUFFIX.get(output.suffix.lower()) if output else None
 
 
+def is_screen(output: Path | None) -> bool:
+    return (output is None or str(output) in _STANDARD_OUTPUT) and sys.stdout.isatty()
+
+
 def write_output(chunks: Iterable[bytes], output: Path | None, inputs: Iterable[Path | str] = ()) -> None:
+    """A file or a pipe gets the bytes as they are, and a terminal gets whole lines without control characters."""
     if output is None or str(output) in _STANDARD_OUTPUT:
-        for chunk in chunks:
+        for chunk in _for_a_screen(chunks) if is_screen(output) else chunks:
             sys.stdout.buffer.write(chunk)
             sys.stdout.buffer.flush()
     elif output.is_dir():
@@ -90,10 +97,10 @@ def write_results(
     if output is None or str(output) in _STANDARD_OUTPUT:
         if several and chosen.media_type != "text/plain":
             raise InputError(f"{chosen.name} takes one file for each document. Name a folder with -o.")
-        texts = (
-            b"\n\n" * bool(index) + b"".join(chosen.write([result], options)) for index, result in enumerate(results)
-        )
-        return write_output(texts, None)
+        gap = b"\n" if is_screen(output) else b"\n\n"
+        for index, result in enumerate(results):
+            write_output([gap * bool(index) + b"".join(chosen.write([result], options))], None)
+        return None
     if not several and not output.is_dir():
         return write_output(chain.from_iterable(chosen.write([result], options) for result in results), output, inputs)
     if output.exists() and not output.is_dir():
@@ -109,6 +116,14 @@ def write_results(
                 raise
             on_error(error)
     return None
+
+
+def _for_a_screen(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    text = "\n"
+    for text in map(printable, codecs.iterdecode(chunks, "utf-8-sig", errors="replace")):
+        yield text.encode()
+    if not text.endswith("\n"):
+        yield b"\n"
 
 
 def _identity(path: Path) -> tuple[int, int]:

@@ -1,6 +1,14 @@
-"""Numbers and tables in plain text."""
+"""Plain text for people: numbers, tables, and what is fit for a terminal."""
 
+import re
 from collections.abc import Sequence
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """A source's control characters must not drive the terminal."""
+    return _CONTROL.sub("�", re.sub(r"\r\n?|\f", "\n", text))
 
 
 def plural(number: int, noun: str, nouns: str = "") -> str:

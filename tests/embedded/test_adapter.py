@@ -145,3 +145,12 @@ def test_what_cannot_be_trained_is_named(toy, toy_llama, tmp_path):
         train(tmp_path, toy_llama, load_profile("default"))
     with pytest.raises(InputError, match="is a gpt2 model"):
         train(tmp_path, toy("gpt2"))
+
+
+@pytest.mark.parametrize("options", [(), ("--probe", 1), ("--reply", "list")])
+def test_the_cost_of_reading_is_counted_exactly(adapter, cli, options):
+    text, model = annotated(TAGGED[0]).text.encode(), ("--model", f"local:{adapter}", "--precision", "fp32")
+    (estimate,) = cli("cost", "-", *model, *options, stdin=text).json()["estimates"]
+    usage = cli("annotate", "-", *model, stdin=text).json()["run"]["usage"]
+    assert (estimate["input_tokens"], estimate["output_tokens"]) == (usage["input_tokens"], 0)
+    assert estimate["margin"] is None and estimate["seconds"] > 0

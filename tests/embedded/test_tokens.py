@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -35,3 +36,16 @@ def test_every_word_has_tokens_and_a_place_in_the_text(tokens, text):
     assert sum(spelled.lengths) == len(spelled.tokens)
     assert all(spelled.lengths)
     assert all(0 <= word.start < word.end <= len(text) for word in spelled.words)
+
+
+def test_cost_counts_with_a_named_tokenizer_and_else_gives_a_range(cli, small, tokenizer):
+    text = "Geſtern iſt der Herr Hofrath mit ſeiner Gemahlin glücklich in Carlsbad angekommen. " * 20
+    options = ("cost", "-", "--reply", "inline")
+    (guessed,) = cli(*options, stdin=text.encode()).json()["estimates"]
+    (counted,) = cli(*options, "--tokenizer", small, stdin=text.encode()).json()["estimates"]
+    messages = cli("prompt", "-", "--to", "json", stdin=text.encode()).json()["messages"]
+    real = len(tokenizer.encode(tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False)))
+    assert (counted["input_tokens"], counted["margin"]) == (pytest.approx(real, abs=2), None)
+    assert counted["output_tokens"] == pytest.approx(len(tokenizer.encode(text)), rel=0.15)
+    low, high = guessed["margin"]
+    assert low < real / guessed["input_tokens"] < high

@@ -20,14 +20,15 @@ def command(
     settings: dict[str, Any],
 ) -> None:
     """Place the names of a reply that you pasted from a chat. No model is called."""
-    from onomast.cli.delivery import Delivery, open_annotator, profile_files
+    from onomast.cli.delivery import Delivery
+    from onomast.cli.setup import Setup
     from onomast.errors import InputError
     from onomast.inputs import InputFile
 
-    with open_annotator(settings | {"shots": 0}, None, register) as annotator:
-        kept = [*replies, *(register or ()), *profile_files(settings, annotator, None)]
-        delivery = Delivery([source], to, output, annotator.format_options, *kept)
-        documents = [result.document for result in delivery.read(source_format, to_annotate=True)]
+    setup = Setup(settings | {"shots": 0}, register=register)
+    with setup.annotator as annotator:
+        delivery = Delivery(setup, [source], source_format, to, output, also_read=replies)
+        documents = [result.document for result in delivery.intake.read(to_annotate=True)]
         if len(documents) != 1:
             raise InputError(f"{source} holds {len(documents)} documents, and a reply belongs to one.")
         reply = "\n\n".join(InputFile(path, str(path)).open().text for path in replies)

@@ -1,5 +1,4 @@
 from contextlib import ExitStack
-from functools import partial
 from typing import Annotated, Any, Literal
 
 from typer import Option
@@ -32,26 +31,27 @@ def command(
 ) -> None:
     """Find the names in texts."""
     from onomast.cli.batch_route import BatchRoute
-    from onomast.cli.delivery import Delivery, open_annotator, profile_files
+    from onomast.cli.delivery import Delivery
+    from onomast.cli.setup import Setup
     from onomast.errors import InputError
-    from onomast.models.budget import Prices
 
-    with open_annotator(settings, examples, register) as annotator, ExitStack() as cluster:
-        kept = [*(register or ()), *profile_files(settings, annotator, examples)]
-        delivery = Delivery(inputs, to, output, annotator.format_options, *kept)
+    setup = Setup(settings, examples, register)
+    with setup.annotator as annotator, ExitStack() as cluster:
+        delivery = Delivery(setup, inputs, source_format, to, output)
+        intake = delivery.intake
         route = BatchRoute.chosen(batch, export_requests, delivery.protected, [output])
         if (workers and engine != "ray") or (route and engine == "ray"):
             raise InputError("--workers needs --engine ray, and batches do not go with it.")
-        documents = (result.document for result in delivery.read(source_format, to_annotate=True))
+        documents = (result.document for result in intake.read(to_annotate=True))
         if route:
-            route.fill_store([annotator], partial(delivery.read_again, source_format))
+            route.fill_store([annotator], intake.read_again)
         if engine == "ray":
             from onomast.corpus.cluster import annotate_on_ray, connected
 
-            first_pass = delivery.read_again(source_format)
+            first_pass = intake.read_again()
             cluster.enter_context(connected())
-            results = delivery.advancing(annotate_on_ray(annotator, first_pass, documents, workers))
+            results = intake.advancing(annotate_on_ray(annotator, first_pass, documents, workers))
         else:
-            results = annotator.annotate_many(documents, delivery.advance)
+            results = annotator.annotate_many(documents, intake.advance)
         delivery.write(results)
-    delivery.finish(Prices.of(annotator.settings))
+    delivery.finish()

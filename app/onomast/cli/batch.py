@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from onomast.cli.console import printable, say
+from onomast.cli.console import say
 from onomast.cli.options import takes_settings
+from onomast.wording import printable
 
 if TYPE_CHECKING:
     from onomast.corpus.batches import Provider

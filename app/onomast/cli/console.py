@@ -1,16 +1,15 @@
 """Messages and progress, on standard error."""
 
 import logging
-import re
 import sys
 from functools import cache
 from typing import TYPE_CHECKING
 
+from onomast.wording import printable
+
 if TYPE_CHECKING:
     from rich.console import Console
     from rich.progress import Progress
-
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 @cache
@@ -18,11 +17,6 @@ def _console() -> "Console":
     from rich.console import Console
 
     return Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
-
-
-def printable(text: str) -> str:
-    """A source's control characters must not drive the terminal."""
-    return _CONTROL.sub("�", re.sub(r"\r\n?|\f", "\n", text))
 
 
 def say(text: str, style: str | None = None) -> None:

@@ -14,10 +14,11 @@ def command(
     settings: dict[str, Any],
 ) -> None:
     """Write files in another format, with the names that they already mark."""
-    from onomast.cli.delivery import Delivery, open_annotator, profile_files
+    from onomast.cli.delivery import Delivery
+    from onomast.cli.setup import Setup
 
-    with open_annotator(settings | {"shots": 0}, None, register) as annotator:
-        kept = [*(register or ()), *profile_files(settings, annotator, None)]
-        delivery = Delivery(inputs, to, output, annotator.format_options, *kept)
-        delivery.write(map(annotator.link, delivery.read(source_format, to_annotate=False)))
+    setup = Setup(settings | {"shots": 0}, register=register)
+    with setup.annotator as annotator:
+        delivery = Delivery(setup, inputs, source_format, to, output)
+        delivery.write(map(annotator.link, delivery.intake.read(to_annotate=False)))
     delivery.finish()

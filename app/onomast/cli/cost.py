@@ -21,7 +21,13 @@ def _figure(metavar: str, help: str, least: float = 0) -> Any:
 def command(
     inputs: Inputs,
     probe: Annotated[int, _figure("N", "Send N sample requests, and go by the server's counts. They cost money.")] = 0,
-    speed: Annotated[float, _figure("TOKENS", "Tokens a second in one reply, if no probe measures it.", 0.01)] = 50,
+    tokenizer: Annotated[
+        str | None,
+        Option(metavar="HUB-ID|FOLDER", help="Count with this chat model's tokenizer, such as your server's."),
+    ] = None,
+    speed: Annotated[
+        float | None, _figure("TOKENS", "Tokens a second, if no probe measures it. Default: 50 in a reply.", 0.01)
+    ] = None,
     wage: Annotated[float, _figure("PRICE", "What an hour of your work costs.")] = 30,
     hand_minutes: Annotated[float, _figure("N", "To annotate a page of 6,000 characters by hand.")] = 20,
     check_minutes: Annotated[float, _figure("N", "To check a page that a model has annotated.")] = 1,
@@ -34,7 +40,8 @@ def command(
     settings: dict[str, Any],
 ) -> None:
     """Estimate the tokens, price and time of a run."""
-    from onomast.cli.delivery import Delivery, open_annotator
+    from onomast.cli.intake import Intake
+    from onomast.cli.setup import Setup
     from onomast.corpus.break_even import PAGE, Effort, cheapest_from, ways
     from onomast.corpus.cost import Tally, tally_all
     from onomast.models.budget import BATCH_DISCOUNT
@@ -44,11 +51,17 @@ def command(
     given = Settings.load(**settings).model_fields_set
     if "model" not in given and not probe:
         settings |= {"model": _ANY_HOSTED_MODEL}
-    with open_annotator(settings, examples) as annotator:
-        forms = [annotator.settings.reply] if "reply" in given else get_args(ReplyForm)
-        tallies = [tally for form in forms if (tally := Tally(annotator.using(reply=form), probe)).is_offered]
-        delivery = Delivery(inputs, None, None, annotator.format_options)
-        size = tally_all(tallies, delivery.shown(delivery.read(source_format, to_annotate=True)))
+    with Setup(settings, examples).annotator as annotator:
+        # The embedded model ignores --reply.
+        is_chosen = "reply" in given and kind_of(annotator.settings.model) != "local"
+        forms = [annotator.settings.reply] if is_chosen else get_args(ReplyForm)
+        tallies = [
+            tally for form in forms if (tally := Tally(annotator.using(reply=form), probe, tokenizer)).is_offered
+        ]
+        intake = Intake(inputs, source_format, annotator.format_options, doing="Reading")
+        with intake.bar:
+            size = tally_all(tallies, (result.document for result in intake.advancing(intake.read(to_annotate=True))))
+        speed = speed or tallies[0].counts.speed
         estimates = [tally.estimate(speed) for tally in tallies]
 
     pages = size["characters"] / PAGE
@@ -70,7 +83,7 @@ def command(
     }
     is_table = to == "table" or (to is None and sys.stdout.isatty())
     typer.echo(_as_text(report, speed) if is_table else json.dumps(report, indent=2))
-    if delivery.failed_files:
+    if intake.failed_files:
         raise typer.Exit(3)
 
 
@@ -84,10 +97,7 @@ def _as_text(report: dict[str, Any], speed: float) -> str:
     lines = [
         "Documents: {documents:,}. Characters: {characters:,}, or {pages:,.1f} pages of 6,000.\n".format(**report),
         _table(["Reply", "Requests", "Stored", "Tokens in", "Tokens out", "Price", "With --batch", "Time"], rows),
-        f"Scaled up from a probe of {estimates[0]['probed']} parts of the text. The stored replies cost nothing more."
-        if any(estimate["probed"] for estimate in estimates)
-        else f"This assumes OpenAI's tokenizer, 8 names in 1,000 characters, no reasoning, and {speed:g} tokens a "
-        "second.\n--model with --probe 20 measures these.",
+        _assumptions(estimates[0], speed),
     ]
     if not report["ways"]:
         return "\n".join([*lines, "Give --input-price and --output-price to see prices, and what pays off when."])
@@ -98,6 +108,23 @@ def _as_text(report: dict[str, Any], speed: float) -> str:
     options = " ".join(f"--{name.replace('_', '-')} {value:g}" for name, value in report["effort"].items())
     header = ["Way", "To begin", "Each page", "This corpus", "Cheapest from"]
     return "\n".join([*lines, "", _table(header, rows), f"Put in your own figures for: {options}"])
+
+
+def _assumptions(estimate: dict[str, Any], speed: float) -> str:
+    if probed := estimate["probed"]:
+        return f"Scaled up from a probe of {probed} parts of the text. The stored replies cost nothing more."
+    if not estimate["output_tokens"]:
+        return f"The time assumes that {speed:g} tokens are read in a second. --probe 20 measures that."
+    assumed = (
+        f"This assumes 8 names in 1,000 characters, no reasoning, and {speed:g} tokens a second. "
+        "--model with --probe 20 measures these."
+    )
+    if not (margin := estimate["margin"]):
+        return assumed
+    return (
+        f"The tokens are guessed for OpenAI's tokenizer. By model and language, tokens, price and time may be "
+        f"{margin[0]:g} to {margin[1]:g} times these.\n--tokenizer counts them for a model on Hugging Face.\n{assumed}"
+    )
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

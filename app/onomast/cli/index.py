@@ -5,7 +5,6 @@ import typer
 
 from onomast.cli.console import say
 from onomast.cli.options import From, Inputs, Registers, takes_settings
-from onomast.errors import InputError
 
 
 @takes_settings("profile")
@@ -21,33 +20,20 @@ def command(
     settings: dict[str, Any],
 ) -> None:
     """Make an index of the names in results, or in files that mark their names."""
-    from onomast.formats import FormatOptions, get_format
-    from onomast.inputs import find_files, read_files
-    from onomast.linking import build_index, read_register, write_index
+    from onomast.cli.intake import Intake
+    from onomast.cli.setup import Setup
+    from onomast.linking import build_index, write_index
     from onomast.linking.index_writing import index_format
     from onomast.outputs import format_by_suffix, write_output
-    from onomast.prompting.profile import load_profile, profile_file
-    from onomast.settings import Settings
 
     by_suffix = format_by_suffix(output)
     chosen = index_format(to or (by_suffix if by_suffix in ("html", "tei") else "csv"))
-    if source_format:
-        get_format(source_format)
-    profile = Settings.load(**settings).profile
-    options = FormatOptions(load_profile(profile).tei)
-    files, skipped = find_files(inputs), []
-
-    def skip(error: InputError) -> None:
-        skipped.append(error)
-        say(f"Skipped: {error}", style="yellow")
-
-    several = len(files) > 1 or files[0].in_folder
-    read = read_files(files, source_format, options, skip if several else None)
-    index = build_index((result for _, results in read for result in results), read_register(register or ()))
-    if len(skipped) == len(files):
-        raise InputError("None of the inputs could be read.")
-    kept = [*(file.path for file in files), *(register or ()), *profile_file(profile)]
-    write_output(write_index(index, chosen), output, kept)
+    setup = Setup(settings | {"shots": 0}, register=register)
+    with setup.annotator as annotator:
+        intake = Intake(inputs, source_format, annotator.format_options, doing="Reading")
+        with intake.bar:
+            index = build_index(intake.advancing(intake.read(to_annotate=False)), annotator.register)
+    write_output(write_index(index, chosen), output, [*intake.places, *setup.files])
 
     mentions = sum(len(entry.occurrences) for entry in index.entries)
     say(f"Entries: {len(index.entries):,}; mentions: {mentions:,}; documents: {index.documents:,}.", style="dim")
@@ -56,5 +42,5 @@ def command(
     if index.incomplete:
         count, first = len(index.incomplete), index.incomplete[0]
         say(f"Documents with passages that were not searched for names: {count:,}, such as {first}.", style="yellow")
-    if skipped or index.incomplete:
+    if intake.failed_files or index.incomplete:
         raise typer.Exit(3)

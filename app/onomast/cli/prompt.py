@@ -1,11 +1,10 @@
 import json
-import sys
 from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
 from typer import Option
 
-from onomast.cli.console import printable, say
+from onomast.cli.console import say
 from onomast.cli.options import PROMPT_SETTINGS, Examples, From, Inputs, Output, takes_settings
 
 
@@ -20,11 +19,12 @@ def command(
     settings: dict[str, Any],
 ) -> None:
     """Show the prompt, to read or to paste into any chat. No model is called."""
-    from onomast.cli.delivery import open_annotator, profile_files
+    from onomast.cli.setup import Setup
     from onomast.inputs import find_files, read_files
     from onomast.outputs import write_output
 
-    with open_annotator(settings, examples) as annotator:
+    setup = Setup(settings, examples)
+    with setup.annotator as annotator:
         files = read_files(find_files(inputs), source_format, annotator.format_options, to_annotate=True)
         parts = [
             (result.id, messages)
@@ -40,9 +40,7 @@ def command(
         if len(parts) > 1:
             texts.append(f"===== Part {number} of {len(parts)}: {name} =====\n")
         texts.append("\n\n-----\n\n".join(message.content for message in messages) + "\n")
-    on_screen = output is None and sys.stdout.isatty()
-    kept = [*inputs, *profile_files(settings, annotator, examples)]
-    write_output((f"{printable(text) if on_screen else text}\n".encode() for text in texts), output, kept)
+    write_output((f"{text}\n".encode() for text in texts), output, [*inputs, *setup.files])
     if not parts:
         say("There is no text, and so no prompt.")
     elif to == "text":

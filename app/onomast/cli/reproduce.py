@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
-from onomast.cli.console import printable, progress, say
+from onomast.cli.console import progress, say
 from onomast.cli.options import Examples, From, Inputs, Output, Registers, To, takes_settings
 from onomast.errors import InputError, OnomastError
-from onomast.wording import plural
+from onomast.wording import plural, printable
 
 if TYPE_CHECKING:
     from onomast.document import Result
@@ -40,19 +40,20 @@ def pack(
 
     Replies that the store already holds are not paid for again.
     """
-    from onomast.cli.delivery import open_annotator
+    from onomast.cli.setup import Setup
     from onomast.formats.xmi import is_type_system
     from onomast.inputs import find_files, read_all
     from onomast.outputs import Protected, write_output
     from onomast_eval.replication import package
     from onomast_eval.replication.running import RECORDED_SETTINGS, Recipe, record
 
-    with open_annotator(settings, examples, register) as annotator:
+    setup = Setup(settings, examples, register)
+    with setup.annotator as annotator:
         profile, chosen = annotator.profile, annotator.settings
         example_files = examples or profile.examples.files
         pool = list(read_all(example_files, options=annotator.format_options)) if profile.examples.k else []
     files, registers = find_files(inputs, output), find_files(register or ())
-    kept = [*(file.path for file in (*files, *registers)), *example_files, *([results] if results else [])]
+    kept = [*(file.path for file in files), *setup.files, *([results] if results else [])]
     if Protected(kept).check(output).suffix.lower() != ".zip" or output.is_dir():
         raise InputError(f"The package is a zip file. Name one with -o, not {output}.")
     earlier = list(read_all([results], "jsonl")) if results else None

@@ -8,13 +8,14 @@ import typer
 from rich.markup import escape
 
 from onomast.cli.batch_route import BatchRoute
-from onomast.cli.console import printable, progress, say
+from onomast.cli.console import progress, say
 from onomast.document import Result
 from onomast.errors import InputError
 from onomast.formats import FormatOptions
 from onomast.inputs import read_all
-from onomast.outputs import Protected, write_output
+from onomast.outputs import Protected, is_screen, write_output
 from onomast.prompting.profile import profile_file
+from onomast.wording import printable
 from onomast_eval.reports import format_named, format_of, render
 from onomast_eval.reports.model import Report
 from onomast_eval.study import Study
@@ -84,7 +85,10 @@ class ScoringRun:
 
     def finish(self, report: Report) -> None:
         for path, format in self._outputs.items():
-            write_output([render(report, format, on_terminal=self._on_terminal and path == _STDOUT)], path)
+            if format == "table" and is_screen(path):  # its styles are control characters
+                typer.echo(render(report, format, on_terminal=True), nl=False)
+            else:
+                write_output([render(report, format)], path)
         if self._outputs.get(_STDOUT) != "table":
             for note in report.notes:
                 say(note, style="yellow")

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from onomast.cli.console import printable, say
+from onomast.cli.console import say
 from onomast.errors import InputError, require_extra
 from onomast.outputs import Protected, write_output
+from onomast.wording import printable
 
 if TYPE_CHECKING:
     from onomast_eval.inference.equations import Family

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from onomast.cli.console import printable, say
+from onomast.cli.console import say
+from onomast.wording import printable
 
 command = typer.Typer(help="Show and delete what is stored.")
 

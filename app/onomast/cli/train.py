@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option, echo
 
-from onomast.cli.console import printable, progress, say
+from onomast.cli.console import progress, say
 from onomast.cli.options import From, Inputs, takes_settings
 from onomast.errors import InputError, require_extra
+from onomast.wording import printable
 
 if TYPE_CHECKING:
     from onomast.document import Result

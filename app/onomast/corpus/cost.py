@@ -1,45 +1,34 @@
-"""What a run will take: tokens, money and time. The requests are the real ones, and their tokens are estimated."""
+"""What a run will take: tokens, money and time. The requests are the real ones."""
 
 import heapq
 import math
-import re
 import time
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from onomast.annotator import Annotator
+from onomast.corpus.token_counts import GUESS_RANGE, Guessed, token_counts
 from onomast.document import Document, total_usage
 from onomast.errors import InputError, ModelError
 from onomast.models.budget import Prices, new_usage
 from onomast.models.chat import ChatModel
 from onomast.models.remote import RemoteModel
 from onomast.models.stored import StoredModel
-from onomast.pipeline.plan import Plan, Question
+from onomast.pipeline.plan import Plan
 from onomast.pipeline.recogniser import LlmRecogniser
 from onomast.settings import ReplyForm
 from onomast.tasks import all_or_nothing
 from onomast.text.chunks import Range
 
-# Tokens for each sign of a kind, fitted to OpenAI's o200k_base on historical text in six languages.
-_TOKENS = (
-    (re.compile(r"\d{1,3}"), 0.5),
-    (re.compile(r"[^\w\s]+"), 1.0),
-    (re.compile(r"\b(?:the|and|of|to|that|with)\b"), -0.7),
-)
-_TOKENS_FOR_A_LETTER = 0.27
-_TOKENS_FOR_A_FURTHER_BYTE = 0.65
-_TOKENS_AROUND_A_MESSAGE = 5
-# As a strong model answered for German newspapers.
-_NAMES_IN_A_CHARACTER = 0.008
-_TOKENS_FOR_A_NAME = {"inline": 4.7, "list": 6.6}
-
 
 @dataclass(frozen=True)
 class Estimate:
-    """For the whole corpus. `stored` of the requests have a reply already, and `price` is for all of them."""
+    """For the whole corpus. `stored` of the requests have a reply already, and `price` is for all of them.
+
+    Where tokens are guessed, the real figures should lie between the two multiples of these that `margin` gives.
+    """
 
     reply: ReplyForm
     requests: int
@@ -49,6 +38,7 @@ class Estimate:
     price: float | None
     seconds: float
     probed: int
+    margin: tuple[float, float] | None
 
 
 @dataclass(order=True)
@@ -62,16 +52,19 @@ class _Piece:
 class Tally:
     """Counts the requests for one reply form. A probe sends some of them, and corrects the counts by the server's."""
 
-    def __init__(self, annotator: Annotator, probes: int = 0) -> None:
+    def __init__(self, annotator: Annotator, probes: int = 0, tokenizer: str | None = None) -> None:
         recogniser, model = annotator.recogniser, annotator.chat_model
         if not isinstance(recogniser, LlmRecogniser) or model is None:
             raise InputError(f"{annotator.settings.model} uses no tokens. Name an openai:, ollama: or local: model.")
         self._annotator, self._recogniser, self._settings = annotator, recogniser, annotator.settings
         self._model: ChatModel = model
         self._limits = annotator.run(model.limits())
+        behind_the_store = model.model if isinstance(model, StoredModel) else model
+        self._concurrency = behind_the_store.concurrency if isinstance(behind_the_store, RemoteModel) else 1
+        self.counts = token_counts(behind_the_store, tokenizer)
         self._probes = probes
         self._sample: list[_Piece] = []
-        self._usage: dict[str, float] = dict.fromkeys(("calls", "input_tokens", "output_tokens"), 0)
+        self._usage: dict[str, float] = dict.fromkeys(("calls", "input_tokens", "output_tokens", "slow_tokens"), 0)
         self._stored = 0
 
     @property
@@ -83,7 +76,8 @@ class Tally:
         plan = self._recogniser.plan(document, self._limits)
         for piece in plan.pieces():
             questions = [plan.question(piece, vote) for vote in range(self._settings.votes)]
-            usage = {name: count * len(questions) for name, count in self._expected(questions[0]).items()}
+            expected = {"calls": 1, **self.counts.expected(questions[0], self._settings.reply)}
+            usage = {name: count * len(questions) for name, count in expected.items()}
             for name, count in usage.items():
                 self._usage[name] += count
             if isinstance(self._model, StoredModel):
@@ -93,13 +87,18 @@ class Tally:
             if len(self._sample) > self._probes:
                 heapq.heappop(self._sample)
 
-    def estimate(self, tokens_a_second: float) -> Estimate:
-        """`tokens_a_second` is how fast one reply is written, if no probe measures it."""
+    def estimate(self, tokens_a_second: float | None = None) -> Estimate:
+        """`tokens_a_second` is how fast one request is answered, if no probe measures it."""
         usage, seconds = self._usage, None
         if self._sample:
             usage, seconds = self._annotator.run(self._probe())
         if seconds is None:
-            seconds = usage["output_tokens"] / tokens_a_second / max(min(self._concurrency, usage["calls"]), 1)
+            at_once = max(min(self._concurrency, usage["calls"]), 1)
+            seconds = (
+                (usage["output_tokens"] or self._usage["slow_tokens"])
+                / (tokens_a_second or self.counts.speed)
+                / at_once
+            )
         settings, prices = self._settings, Prices.of(self._settings)
         limits = (
             (usage["calls"], settings.requests_per_minute),
@@ -114,22 +113,8 @@ class Tally:
             prices.cost(usage) if prices else None,
             max([seconds, *(60 * count / rate for count, rate in limits if rate)]),
             len(self._sample),
+            GUESS_RANGE if isinstance(self.counts, Guessed) and not self._sample else None,
         )
-
-    @property
-    def _concurrency(self) -> int:
-        model = self._model.model if isinstance(self._model, StoredModel) else self._model
-        return model.concurrency if isinstance(model, RemoteModel) else 1
-
-    def _expected(self, question: Question) -> dict[str, float]:
-        *instructions, last = question.request.messages
-        read = sum(_fixed_tokens(message.content) for message in instructions) + (chunk := tokens(last.content))
-        text, form = question.passage.text, self._settings.reply
-        written = len(text) * _NAMES_IN_A_CHARACTER * _TOKENS_FOR_A_NAME[form] + 2
-        if form == "inline":
-            written += chunk if instructions else tokens(text)
-        read += _TOKENS_AROUND_A_MESSAGE * len(question.request.messages)
-        return {"calls": 1, "input_tokens": read, "output_tokens": written}
 
     async def _probe(self) -> tuple[dict[str, float], float | None]:
         """The usage of the whole run, and its seconds unless the store has answered for the server."""
@@ -144,14 +129,14 @@ class Tally:
             raise ModelError(f"The probe left most of its text unprocessed, so it shows no cost: {gaps[0].reason}.")
         if not measured["input_tokens"]:
             raise ModelError("The server reports no token usage, so --probe cannot measure it.")
-        growth = {name: total / sum(piece.usage[name] for piece in self._sample) for name, total in self._usage.items()}
+        growth = {name: total / (sum(p.usage[name] for p in self._sample) or 1) for name, total in self._usage.items()}
         growth["cached_tokens"] = growth["input_tokens"]
         usage = {name: measured[name] * factor for name, factor in growth.items()}
         if new_usage(measured)["calls"] < measured["calls"]:
             return usage, None
         sent, at_once = len(self._sample) * self._settings.votes, self._concurrency
         rounds = math.ceil(self._usage["calls"] / at_once) / math.ceil(sent / at_once)
-        return usage, elapsed * rounds * growth["output_tokens"] / growth["calls"]
+        return usage, elapsed * rounds * growth["slow_tokens"] / growth["calls"]
 
 
 def tally_all(tallies: Sequence[Tally], documents: Iterable[Document]) -> Counter[str]:
@@ -162,13 +147,3 @@ def tally_all(tallies: Sequence[Tally], documents: Iterable[Document]) -> Counte
         for tally in tallies:
             tally.add(document)
     return size
-
-
-def tokens(text: str) -> float:
-    """The likeliest number, unlike the upper bounds that decide what fits a window."""
-    letters = sum(map(str.isalpha, text))
-    signs = sum(weight * len(pattern.findall(text)) for pattern, weight in _TOKENS)
-    return letters * _TOKENS_FOR_A_LETTER + (len(text.encode()) - len(text)) * _TOKENS_FOR_A_FURTHER_BYTE + signs
-
-
-_fixed_tokens = lru_cache(maxsize=16)(tokens)

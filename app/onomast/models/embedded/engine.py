@@ -35,7 +35,7 @@ class Engine:
         self.window: int | None = min(filter(None, windows), default=None)
 
     @cached_property
-    def _tokens(self) -> ChatTokens:
+    def tokens(self) -> ChatTokens:
         return ChatTokens(load_tokenizer(self._weights.base, self._weights.revision))
 
     @cached_property
@@ -49,7 +49,7 @@ class Engine:
     @cached_property
     def _readers(self) -> ReaderPool:
         assert self._weights.adapter
-        return ReaderPool(self._weights.adapter, self._tokens, self._runtime)
+        return ReaderPool(self._weights.adapter, self.tokens, self._runtime)
 
     def answer(self, requests: list[Request]) -> list[Reply]:
         with torch.no_grad(), enough_memory():
@@ -61,7 +61,7 @@ class Engine:
         replies, readings = {}, {}
         for index, request in enumerate(requests):
             if guide := request.guide:
-                prompt, text = self._tokens.before(request.messages, guide.text), self._tokens.spell(guide.text)
+                prompt, text = self.tokens.before(request.messages, guide.text), self.tokens.spell(guide.text)
                 if self._fits(len(prompt) + len(text.tokens)):
                     readings[index] = Reading(prompt, tuple(zip(guide.labels, guide.descriptions, strict=True)), text)
                 else:
@@ -74,12 +74,12 @@ class Engine:
         return replies
 
     def _speak(self, request: Request) -> Reply:
-        prompt, guide = self._tokens.chat(request.messages), request.guide
-        if not self._fits(len(prompt) + (len(self._tokens.plain(guide.text)) if guide else 1)):
+        prompt, guide = self.tokens.chat(request.messages), request.guide
+        if not self._fits(len(prompt) + (len(self.tokens.plain(guide.text)) if guide else 1)):
             return _OVERFLOW
         cached = self._speaker.held_of(prompt)
         if guide:
-            reply = InlineReply(self._speaker, self._tokens, prompt, guide)
+            reply = InlineReply(self._speaker, self.tokens, prompt, guide)
             names = list(reply.names(_Bar(self._threshold, request).draw))
             return _marked(request, names, _usage(len(prompt), cached, reply.length))
         limit = min(request.max_tokens, self.window - len(prompt)) if self.window else request.max_tokens
@@ -87,9 +87,7 @@ class Engine:
         if temperature is None:
             temperature = _VOTE_TEMPERATURE if request.vote else 0
         said, ended = generate(self._speaker, prompt, limit, temperature, request.vote)
-        return Reply(
-            self._tokens.text(said), "complete" if ended else "cut", "", _usage(len(prompt), cached, len(said))
-        )
+        return Reply(self.tokens.text(said), "complete" if ended else "cut", "", _usage(len(prompt), cached, len(said)))
 
     def _fits(self, length: int) -> bool:
         return not self.window or length <= self.window

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from onomast.models.batching import Batcher
 from onomast.models.chat import Limits, Reply, Request
+from onomast.models.embedded.tokens import ChatTokens
 from onomast.models.embedded.weights import Weights
 from onomast.settings import Settings
 
@@ -45,6 +46,16 @@ class EmbeddedModel:
             "threshold": self._threshold,
             **self._settings.model_dump(include={"device", "precision", "temperature"}),
         }
+
+    @property
+    def only_reads(self) -> bool:
+        """With an adapter, it finds names without writing a reply."""
+        return self._weights.adapter is not None
+
+    @property
+    def tokens(self) -> ChatTokens:
+        """Not to be used while the model works."""
+        return self._started().tokens
 
     async def limits(self) -> Limits:
         engine = self._engine or await asyncio.to_thread(self._started)
