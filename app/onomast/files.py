@@ -21,12 +21,18 @@ from onomast.errors import InputError, OnomastError, TooLargeError
 
 MAX_FILE_BYTES = 500_000_000
 BLOCK_BYTES = 1_000_000
+# Scripts that join or convert files leave further ones. They are content in plain text, and in no other format.
+BOM = "\ufeff"
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-# What Cyrillic, Greek, Mac Roman or damaged UTF-8 looks like when it is read as Windows-1252.
-_GARBLED = re.compile("[À-ÿ]{5}|Ã[¡-¿Ÿ]|[a-z][ŠŽŸ]")
-# Mac Roman and DOS turn accented letters into these signs. OCR strews them too, but leaves accented letters as well.
-_SIGN_IN_WORD = re.compile("[A-Za-z][„”‚‡ˆ§‰][a-z]|[B-DF-HJ-NP-TV-Zb-df-hj-np-tv-z]š|[a-z][ÈÒÓÕ]| ˆ ")
-_ACCENTED = re.compile("[àä-öø-ÿ]")  # less á, â and ã, which are ß and quotation marks there
+# Nearly any bytes are valid Windows-1252. These are offered to chardet only so that such files can be refused.
+_LOOKALIKES = ["mac-roman", "cp850", "cp1250", "cp1251"]
+# What chardet overlooks, read as Windows-1252: damaged UTF-8, and a few Polish, Mac or DOS letters in a table.
+_GARBLED = re.compile(
+    r"""Ã[¡-¿Ÿ] | â€ | [A-Za-z][³¹][a-zê]
+    | \A(?=[^àä-öø-ÿ]*+\Z).*?  # OCR strews the signs below too, but leaves accented letters as well
+      (?:[A-Za-z][ŠŽŸ„”‚‡ˆ§‰][a-z] | [a-z][ŠŽŸÈÒÓÕ] | [B-DF-HJ-NP-TV-Zb-df-hj-np-tv-z]š | \ ˆ\ )""",
+    re.VERBOSE | re.DOTALL,
+)
 # The time and memory that tomllib takes grow with the square of a key's parts.
 _ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){100}""")
 
@@ -61,7 +67,7 @@ class Source:
         if _ENDLESS_KEY.search(self.text):
             raise TooLargeError(f"{self.name} has a key of more than 100 parts. Shorten it.")
         try:
-            return tomllib.loads(re.sub(r"\r\n?", "\n", self.text))
+            return tomllib.loads(re.sub(r"\r\n?", "\n", self.text.lstrip(BOM)))
         except (ValueError, RecursionError) as error:
             raise InputError(f"{self.name} is not valid TOML: {error}.") from error
 
@@ -98,26 +104,37 @@ def _blocks(file: IO[bytes]) -> Iterator[bytes]:
 
 
 def _encoding(data: bytes) -> str:
-    return chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"] or "utf-8-sig"
+    # Windows-1252 is by far the most common, so a rival must lead clearly, and more so in a short text.
+    lead = 1.05 + 10 / (len(data) + 1)
+    guesses = chardet.detect_all(
+        data,
+        ignore_threshold=True,
+        include_encodings=_ENCODINGS + _LOOKALIKES,
+        max_bytes=len(data) + 1,
+        compat_names=False,
+    )
+    best = max(guesses, key=lambda guess: guess["confidence"] * (lead if guess["encoding"] == "cp1252" else 1))
+    return best["encoding"] or "utf-8-sig"
 
 
 def _decoded(blocks: Iterable[bytes], encoding: str, name: str) -> Iterator[str]:
     try:
         for text in codecs.iterdecode(blocks, encoding):
-            if "\0" in text or (encoding == "Windows-1252" and not text.isascii() and _is_garbled(text)):
+            if "\0" in text or (not encoding.startswith("utf") and not _is_western(text, encoding)):
                 raise _not_text(name)
             yield text
     except UnicodeError as error:
         raise _not_text(name) from error
 
 
-def _is_garbled(text: str) -> bool:
-    return bool(_GARBLED.search(text) or (not _ACCENTED.search(text) and _SIGN_IN_WORD.search(text)))
+def _is_western(text: str, encoding: str) -> bool:
+    """Whether Windows-1252 reads the same bytes alike, as it does "Köln" in Windows-1250."""
+    return text.isascii() or (text.encode(encoding).decode("cp1252") == text and not _GARBLED.search(text))
 
 
 def _not_text(name: str) -> InputError:
     return InputError(
-        f"{name} is binary, or text in an encoding other than UTF-8, UTF-16 or Windows-1252. "
+        f"{name} is binary, or its encoding is not clearly UTF-8, UTF-16 or Windows-1252. "
         "Save it as plain text in UTF-8."
     )
 
