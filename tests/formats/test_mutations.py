@@ -140,6 +140,66 @@ def test_a_doubled_carriage_return_is_one_line_end():
     assert documents(SAMPLES["conll"].replace("\n", "\r\r\n").encode()) == documents(SAMPLES["conll"].encode())
 
 
+@pytest.mark.parametrize("name", [name for name in SAMPLES if name != "inline"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_doubled_byte_order_mark_changes_nothing(name, encoding):
+    assert documents(f"\ufeff{SAMPLES[name]}".encode(encoding)) == documents(SAMPLES[name].encode())
+
+
+@pytest.mark.parametrize("name", ["conll", "hipe", "jsonl", "prodigy"])
+def test_joined_files_may_each_have_a_byte_order_mark(name):
+    assert documents(SAMPLES[name].encode("utf-8-sig") * 2) == documents(SAMPLES[name].encode() * 2)
+
+
+@pytest.mark.parametrize("name", ["conll", "hipe", "webanno"])
+@pytest.mark.parametrize("padding", [" ", "\t"])
+def test_white_space_at_line_ends_changes_no_name(name, padding):
+    (padded,) = documents(SAMPLES[name].replace("\n", f"{padding}\n").encode())
+    assert names_of(padded) == names_of(*documents(SAMPLES[name].encode()))
+
+
+@pytest.mark.parametrize("content", ['In\tO\nUlm\tB-LOC\n""""\tO\n', '"In"\t"O"\n"Ulm"\t"B-LOC"\n""""\t"O"\n'])
+def test_a_spreadsheets_quoting_of_conll_is_undone(content):
+    (result,) = documents(content.encode())
+    assert (result.text, names_of(result)) == ('In Ulm "\n', [("Ulm", "LOC")])
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('In,O\nUlm,B-LOC\n",",O\n', "Save it with tabs"),
+        ("In;O\r\nUlm;B-LOC\r\n;\r\n", "Save it with tabs"),
+        ("<!DOCTYPE html><p>In K&ouml;ln</p>", "--from text"),
+        ("<html><p>In K&ouml;ln</p></html>", "--from text"),
+        (f"{tei('<p><x:y/>Ulm</p>')}\n{tei('<p>Bonn</p>')}", "line 2: not well-formed"),
+        (f"{tei('<p><x:y/>Ulm</p>')}</TEI>", "line 1: not well-formed"),
+    ],
+)
+def test_what_would_be_misread_is_refused(content, cause):
+    with pytest.raises(InputError, match=cause):
+        documents(content.encode())
+
+
+def test_hocr_is_read_in_the_encoding_that_it_declares():
+    content = '<?xml version="1.0" encoding="ISO-8859-2"?>' + hocr("Łódź")
+    assert documents(content.encode("iso8859-2"))[0].text == "Łódź"
+
+
+@pytest.mark.parametrize("key", ["entities", "spans"])
+def test_spaces_around_a_label_do_not_count(key):
+    line = json.dumps({"text": "Ulm", key: [{"start": 0, "end": 3, "label": " place "}]})
+    assert names_of(*documents(line.encode())) == [("Ulm", "LOC")]
+
+
+@pytest.mark.parametrize("name", ["jsonl", "prodigy", "hipe"])
+def test_odd_but_valid_json_is_written_readably(name):
+    gap = '{"start": 0, "end": 0, "reason": "cut"}'
+    line = f'{{"text": "Ulm", "meta": {{"n": 1e999, "dataset": []}}, "unprocessed": [{gap}]}}'
+    (result,) = documents(line.encode())
+    written = save(found(result, ("Ulm", "LOC")), name)
+    assert b"Infinity" not in written and names_of(*documents(written)) == [("Ulm", "LOC")]
+
+
 def test_odd_character_references_are_read():
     assert load(tei(f"<p>&#{'0' * 5000}65;</p>")).text == "A"
     assert load(tei("<p>A&e;</p>", '<!DOCTYPE TEI [<!ENTITY e "<!-- > &#38;#z; -->">]>')).text.startswith("A")

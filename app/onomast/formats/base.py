@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from onomast.document import Entity, Result, Unprocessed
+from onomast.document import Box, Entity, Result, Unprocessed
 from onomast.errors import TooLargeError
 from onomast.files import Source
 
@@ -31,6 +31,20 @@ class Format:
     read: Callable[[Source, FormatOptions], Iterator[Result]] | None = None
     write: Callable[[Iterable[Result], FormatOptions], Iterator[bytes]] | None = None
     per_document: bool = False
+
+
+@dataclass(kw_only=True)
+class AnnotatedOrigin:
+    """The origin of a document from a corpus or an annotation tool: it has its own `names`, and no pages."""
+
+    names: tuple[Entity, ...] = ()
+
+    def locate(self, start: int, end: int) -> tuple[str | None, tuple[Box, ...]]:
+        return None, ()
+
+    def still_tags(self, result: Result) -> bool:
+        """Whether the result is the file's own annotation. A model's that happens to agree with it is not."""
+        return not result.run and result.entities == self.names
 
 
 def limit_overlap(document_id: str, ranges: Iterable[Marked]) -> Iterator[Marked]:

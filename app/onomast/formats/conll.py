@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from onomast.document import Document, Result
+from onomast.errors import InputError
 from onomast.files import Source
 from onomast.formats import iob, tokens
 from onomast.formats.base import Format, FormatOptions
-from onomast.formats.table import Row, Table, encode_lines, numbered_lines, spellings, tags_in
+from onomast.formats.table import Row, Table, encode_lines, numbered_lines, spellings, tags_in, unquoted_lines
 from onomast.labels import USUAL_LABELS, standard_label
 from onomast.text.chunks import Range
 
@@ -19,7 +20,8 @@ _SUFFIXES = (".conll", ".bio", ".iob", ".iob2")
 _CONLL_LABELS = {*USUAL_LABELS, "MISC"}
 _BARE_LABEL = re.compile(r"[^\W\d_][\w.]+")
 _COLUMN_TITLES = re.compile(r"\s*(\w+\s+)?(tokens?|words?)\s.*\b(tags?|labels?|ner|ner_tags?)\s*", re.IGNORECASE)
-_ANY_TAG = re.compile(r"[ \t](?:O(?!\S)|[BIESLU][-_]\w)", re.IGNORECASE)
+_ANY_TAG = re.compile(r'[ \t]"?(?:O"?(?!\S)|[BIESLU][-_]\w)', re.IGNORECASE)
+_TAG_IN_CSV = re.compile(r'[,;]"?(O|[BI]-\w+)"?$')
 _SAMPLE_LINES = 2000
 _SAMPLE_CHARACTERS = 200_000
 
@@ -39,6 +41,8 @@ class _ConllTable(Table):
 
 
 def detect(source: Source) -> bool:
+    if _is_saved_as_csv(source):
+        raise InputError(f"{source.name} has tokens and tags parted by commas or semicolons. Save it with tabs.")
     if not _ANY_TAG.search(source.text, 0, _SAMPLE_CHARACTERS):  # spares each plain page the slower tests
         return False
     sample = _sample(source)
@@ -90,6 +94,12 @@ def write(results: Iterable[Result], options: FormatOptions) -> Iterator[bytes]:
         yield encode_lines(lines)
 
 
+def _is_saved_as_csv(source: Source) -> bool:
+    lines = [line for _, line in numbered_lines(source.text[:2000]) if line.strip(",; ")]
+    tags = [found[1] for line in lines if (found := _TAG_IN_CSV.search(line))]
+    return len(tags) > len(lines) / 2 and iob.OUTSIDE in tags and any(tag != iob.OUTSIDE for tag in tags)
+
+
 def _row(number: int, line: str) -> Row:
     """Cells are parted by tabs where a line has any, since a token may then hold a space."""
     separator = "\t" if "\t" in line.strip(" \t") else " "
@@ -97,7 +107,7 @@ def _row(number: int, line: str) -> Row:
 
 
 def _sample(source: Source) -> list[list[str]]:
-    lines = islice(numbered_lines(source.text[:_SAMPLE_CHARACTERS]), _SAMPLE_LINES)
+    lines = unquoted_lines(source.text[:_SAMPLE_CHARACTERS])[:_SAMPLE_LINES]
     return [_row(*line).cells for line in lines if line[1].strip() and not line[1].startswith(("#", _DOCUMENT_START))]
 
 
@@ -118,7 +128,7 @@ def _layout(sample: list[list[str]]) -> _Layout:
 def _tables(source: Source, layout: _Layout) -> list[_ConllTable]:
     tables = [_ConllTable(layout=layout)]
     begun = False
-    for number, line in numbered_lines(source.text):
+    for number, line in unquoted_lines(source.text):
         row = _row(number, line)
         fits = len(row.cells) == layout.width
         if line.startswith(_DOCUMENT_START):

@@ -7,10 +7,10 @@ from lxml import etree
 
 from onomast.document import Box, Document, Result
 from onomast.errors import InputError, TooLargeError
-from onomast.files import Source
+from onomast.files import BOM, Source
 from onomast.formats.base import Format, FormatOptions
 from onomast.formats.layout import BLOCK, LINE, SPACE, Layout, bounding_box, numbers
-from onomast.formats.xml.encoding import DECLARATION, head
+from onomast.formats.xml.encoding import DECLARATION, codec_of, decode, head
 
 _OCR_CLASS = re.compile(r"""\sclass\s*=\s*["']?ocrx?_(?:page|carea|block|par|line|word)\b""", re.IGNORECASE)
 _BBOX = re.compile(r"\bbbox((?:\s+-?[\d.]+){4})")
@@ -23,12 +23,13 @@ _WORD_CLASSES = {"ocrx_word", "ocr_word"}
 
 def detect(source: Source) -> bool:
     beginning = head(source)
-    return beginning.lstrip("\ufeff \t\r\n").startswith("<") and bool(_OCR_CLASS.search(beginning))
+    return beginning.lstrip(f"{BOM} \t\r\n").startswith("<") and bool(_OCR_CLASS.search(beginning))
 
 
 def read(source: Source, options: FormatOptions) -> Iterator[Result]:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True)
-    root = etree.fromstring(DECLARATION.sub("", source.text, count=1).encode(), parser)
+    text = source.text if codec_of(source) == "utf-8" else decode(source)  # HTML need not declare its encoding
+    root = etree.fromstring(DECLARATION.sub("", text, count=1).lstrip(BOM).encode(), parser)
     if fatal := parser.error_log.filter_from_fatals():
         raise TooLargeError(
             f"{source.name}, line {fatal[0].line}: elements are nested too deep, or a text is too long."

@@ -4,29 +4,34 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
+from math import isfinite
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, ValidationError
 
 from onomast.document import Box, Document, Entity, Result, Unplaced, Unprocessed, in_text_order
 from onomast.errors import InputError
-from onomast.files import MAX_FILE_BYTES, Source, too_large
+from onomast.files import BOM, MAX_FILE_BYTES, Source, too_large
 from onomast.formats.base import Format, FormatOptions, limit_overlap
 from onomast.labels import standard_label
 from onomast.settings import explain
 
 VERSION = 1
-_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]\ufeff]*")
+_BETWEEN_OBJECTS = re.compile(rf"[\s,\[\]{BOM}]*")
 _LINE_SEPARATORS = re.compile("[\x85\u2028\u2029]")
 _LONGEST_LITERAL = len(r"\ud835\udd04")
-_DECODER = json.JSONDecoder(parse_constant=lambda _: None)
+# NaN and infinity, however they are spelt, could not be written back as JSON.
+_DECODER = json.JSONDecoder(
+    parse_constant=lambda _: None, parse_float=lambda digits: number if isfinite(number := float(digits)) else None
+)
 _number_as_text = BeforeValidator(lambda value: str(value) if isinstance(value, int | float) else value)
+Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
 class EntityRecord(BaseModel):
     start: int = Field(description="In Unicode code points of `text`.")
     end: int = Field(description="The first position after the name.")
-    label: str = Field(min_length=1)
+    label: Label
     text: str | None = None
     confidence: float | None = Field(None, ge=0, le=1, description="A measured probability or share of votes.")
     ref: str | None = Field(None, description="The entry of the register.")
@@ -155,13 +160,15 @@ def _detect(source: Source) -> bool:
     if source.name.lower().endswith((".jsonl", ".ndjson", ".json")):
         return True
     try:
-        return bool(re.match(r'\s*+\[?\s*+\{\s*"', source.text)) and "text" in next(objects(source))[1]
+        return bool(re.match(rf'[\s{BOM}]*+\[?\s*+\{{\s*"', source.text)) and "text" in next(objects(source))[1]
     except InputError:
         return False
 
 
 def _read(source: Source, options: FormatOptions) -> Iterator[Result]:
     for number, (line, values) in enumerate(objects(source), 1):
+        if "text" not in values:
+            raise source.fault(line, 'the object has no "text". Of all JSON formats, Onomast reads jsonl and prodigy.')
         try:
             yield from_record(values, f"{source.name}#{number}")
         except (ValueError, InputError) as error:

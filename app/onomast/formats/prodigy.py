@@ -8,15 +8,15 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
-from onomast.document import Box, Document, Entity, Result, Unprocessed, in_text_order
+from onomast.document import Document, Entity, Result, Unprocessed, in_text_order
 from onomast.errors import InputError
-from onomast.files import Source
+from onomast.files import BOM, Source
 from onomast.formats import tokens
-from onomast.formats.base import Format, FormatOptions, limit_overlap
-from onomast.formats.jsonl import objects
+from onomast.formats.base import AnnotatedOrigin, Format, FormatOptions, limit_overlap
+from onomast.formats.jsonl import Label, objects
 from onomast.formats.table import encode_lines
 from onomast.labels import standard_label
 from onomast.settings import explain
@@ -26,13 +26,13 @@ _log = logging.getLogger(__name__)
 
 # A quotation mark inside a JSON string is escaped, so this matches keys alone.
 _PRODIGY_KEY = re.compile(r'[{,]\s*"(?:spans|_input_hash|_task_hash)"\s*:')
-_FIRST_OBJECT = re.compile(r'\s*+(?:(?:#|//|```).*+\s*+)?(?:\[\s*+)?(\{\s*+"[^\r\n]*)')
+_FIRST_OBJECT = re.compile(rf'[\s{BOM}]*+(?:(?:#|//|```).*+\s*+)?(?:\[\s*+)?(\{{\s*+"[^\r\n]*)')
 
 
 class _Span(BaseModel):
     start: int
     end: int
-    label: str = Field(min_length=1)
+    label: Label
     text: str | None = None
     answer: str = "accept"
     kb_id: str | None = None
@@ -47,15 +47,11 @@ class _Task(BaseModel):
     unprocessed: list[Unprocessed] = []
 
 
-@dataclass(frozen=True)
-class _Original:
+@dataclass
+class _Original(AnnotatedOrigin):
     """A task as it was read, with keys that only Prodigy cares for."""
 
     task: dict[str, Any]
-    names: tuple[Entity, ...]
-
-    def locate(self, start: int, end: int) -> tuple[str | None, tuple[Box, ...]]:
-        return None, ()
 
 
 def detect(source: Source) -> bool:
@@ -87,10 +83,7 @@ def read(source: Source, options: FormatOptions) -> Iterator[Result]:
 def write(results: Iterable[Result], options: FormatOptions) -> Iterator[bytes]:
     for result in results:
         origin = result.document.origin
-        if isinstance(origin, _Original) and not result.run and result.entities == origin.names:
-            task = origin.task
-        else:
-            task = _task(result)
+        task = origin.task if isinstance(origin, _Original) and origin.still_tags(result) else _task(result)
         yield encode_lines([json.dumps(task, default=str)])
 
 
@@ -110,7 +103,7 @@ def _result(source: Source, line: int, task: _Task, default_id: str, values: dic
             raise source.fault(line, f"the span {span.text[:40]!r} has the offsets of {found[:40]!r}.")
     name = default_id if task.id is None else str(task.id)
     try:
-        document = Document(name, task.text, task.meta or {}, _Original(values, names))
+        document = Document(name, task.text, task.meta or {}, _Original(values, names=names))
     except InputError as error:
         raise source.fault(line, str(error)) from error
     return Result(document, names, tuple(limit_overlap(default_id, task.unprocessed)))
@@ -118,6 +111,7 @@ def _result(source: Source, line: int, task: _Task, default_id: str, values: dic
 
 def _task(result: Result) -> dict[str, Any]:
     text = result.text
+    passages = [asdict(passage) for passage in result.unprocessed if passage.start < passage.end]
     ranges = list(_with_white_space(result))
     spans = [
         {
@@ -141,7 +135,7 @@ def _task(result: Result) -> dict[str, Any]:
             for number, ((start, end), gap) in enumerate(zip(ranges, tokens.gaps(text, ranges), strict=True))
         ],
         "spans": spans,
-        **({"unprocessed": [asdict(passage) for passage in result.unprocessed]} if result.unprocessed else {}),
+        **({"unprocessed": passages} if passages else {}),
     }
 
 

@@ -4,18 +4,30 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from onomast.document import Box, Document, Entity, Result
-from onomast.files import Source
+from onomast.document import Document, Entity
+from onomast.files import BOM, Source
 from onomast.formats import iob
+from onomast.formats.base import AnnotatedOrigin
 from onomast.labels import standard_label
 from onomast.text.chunks import Range
 
-_LINE = re.compile(r"(?!\Z)([^\r\n]*)(?:\r{0,2}\n|\r)?")  # scripts on Windows often write \r\r\n
+# A byte-order mark counts only as a token of its own. Scripts on Windows often write \r\r\n.
+_LINE = re.compile(rf"(?!\Z)(?:{BOM}++(?![ \t]))?([^\r\n]*)(?:\r{{0,2}}\n|\r)?")
+_QUOTED = re.compile(r'"((?:[^"\t]|"")+)"')
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     """Lines without their ends. `str.splitlines` would also break at characters that OCR leaves in tokens."""
     return enumerate((match[1] for match in _LINE.finditer(text)), 1)
+
+
+def unquoted_lines(text: str) -> list[tuple[int, str]]:
+    """These files have no quoting, but a spreadsheet adds it on saving: a lone quotation mark then becomes four."""
+    lines = list(numbered_lines(text))
+    cells = [cell for _, line in lines if '"' in line for cell in line.split("\t") if '"' in cell]
+    if not all(map(_QUOTED.fullmatch, cells)) or not any('""' in cell or cell in ('"TOKEN"', '"O"') for cell in cells):
+        return lines
+    return [(number, _QUOTED.sub(lambda found: found[1].replace('""', '"'), line)) for number, line in lines]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,20 +40,16 @@ class Row:
 
 
 @dataclass(kw_only=True)
-class Table:
+class Table(AnnotatedOrigin):
     """One document of a file: its lines, the range of each token in the text, and the names that it marks."""
 
     lines: list[Row | str] = field(default_factory=list)
     tokens: list[Range] = field(default_factory=list)
-    names: tuple[Entity, ...] = ()
     spellings: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def rows(self) -> list[Row]:
         return [line for line in self.lines if isinstance(line, Row)]
-
-    def locate(self, start: int, end: int) -> tuple[str | None, tuple[Box, ...]]:
-        return None, ()
 
     def join(self, pieces: Sequence[tuple[str, str]], lead: str = "") -> str:
         """The text, from each token and the white space after it. Notes where the tokens fall."""
@@ -54,10 +62,6 @@ class Table:
     def entity(self, document: Document, run: iob.Run, ref: str | None = None) -> Entity:
         start, end = self.tokens[run.start][0], self.tokens[run.end - 1][1]
         return document.entity(start, end, standard_label(run.label), ref=ref)
-
-    def still_tags(self, result: Result) -> bool:
-        """Whether the result is the file's own annotation. A model's that happens to agree with it is not."""
-        return not result.run and result.entities == self.names
 
     def with_rows(self, rows: Iterable[str]) -> list[str]:
         """The lines, with those of the tokens replaced."""

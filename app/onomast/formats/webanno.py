@@ -8,7 +8,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from onomast.document import Document, Result
-from onomast.files import Source
+from onomast.files import BOM, Source
 from onomast.formats import layers
 from onomast.formats.base import Format, FormatOptions
 from onomast.formats.table import numbered_lines
@@ -17,7 +17,7 @@ from onomast.text.utf16 import Utf16
 
 _log = logging.getLogger(__name__)
 
-_FORMAT_LINE = re.compile(r"\s*#FORMAT=WebAnno TSV (\d*)", re.IGNORECASE)
+_FORMAT_LINE = re.compile(rf"[\s{BOM}]*#FORMAT=WebAnno TSV (\d*)", re.IGNORECASE)
 _LAYER = re.compile(r"#T_(SP|CH|RL)=(\S+)")
 _POSITION = re.compile(r"(\d+-\d+)(\.\d+)?\t(\d{1,10})-(\d{1,10})\t")
 _STACKED = re.compile(r"((?:\\.|[^\\|\[])+)(?:\[(\d+)\])?")
@@ -92,7 +92,7 @@ def _parse(source: Source) -> tuple[list[_Layer], list[_Sentence]]:
                 sentences.append(_Sentence())
             sentences[-1].lines.append(_unescape(line.removeprefix("#Text=").rstrip("\t")))
         elif line.strip() and not line.startswith("#"):
-            position, cells = _POSITION.match(line), line.rstrip("\t").split("\t")
+            position, cells = _POSITION.match(line), line.rstrip("\t ").split("\t")
             if not position or not sentences[-1].lines:
                 raise source.fault(number, "expected a #Text= line, then rows with a number, offsets and a token.")
             if len(cells) != width:

@@ -106,8 +106,7 @@ class _Walk:
     def _read(self, element: Element, flow: FlowBuilder, within: frozenset[str]) -> None:
         name = element.name
         if name in vocabulary.MILESTONES:
-            in_word = any((key, value.lower()) in _IN_WORD for key, value in element.attributes.items())
-            flow.part(Gap.BROKEN_WORD if in_word else Gap.LINE)
+            flow.part(Gap.BROKEN_WORD if breaks_word(element) else Gap.LINE)
             if name == "pb":
                 self._turn_page(element, flow)
         elif _is_unread(name, within):
@@ -174,6 +173,11 @@ class _Walk:
             for mapping in reversed(glyph.all("mapping"))
             if mapping.text.strip().isalpha()
         }
+
+
+def breaks_word(milestone: Element) -> bool:
+    """Only if it says so: editions also write `esteem<lb/>Your`, with no space."""
+    return any((key, value.lower()) in _IN_WORD for key, value in milestone.attributes.items())
 
 
 def _is_unread(name: str, within: frozenset[str]) -> bool:

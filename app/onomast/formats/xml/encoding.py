@@ -4,9 +4,9 @@ import codecs
 import re
 from contextlib import suppress
 
-from onomast.files import Source
+from onomast.files import BOM, Source
 
-DECLARATION = re.compile(r"\A\ufeff?\s*<\?xml\s[^>]*\?>")
+DECLARATION = re.compile(rf"\A{BOM}*\s*<\?xml\s[^>]*\?>")
 COMMENT_OR_INSTRUCTION = r"<!--.*?-->|<\?.*?\?>"
 QUOTED = r""""[^"]*+"|'[^']*+'"""
 
@@ -14,7 +14,7 @@ QUOTED = r""""[^"]*+"|'[^']*+'"""
 _WIDE_CODECS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 _DECLARED = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.-]+)""")
 _ROOT = re.compile(
-    rf"\ufeff?(?:\s|{COMMENT_OR_INSTRUCTION})*+<(?:!(?i:DOCTYPE)\s+)?(?:[\w.-]+:)?([\w.-]+)([^>]*)", re.DOTALL
+    rf"{BOM}*(?:\s|{COMMENT_OR_INSTRUCTION})*+<(?:!(?i:DOCTYPE)\s+)?(?:[\w.-]+:)?([\w.-]+)([^>]*)", re.DOTALL
 )
 _ONLY_IN_WINDOWS = re.compile(rb"[\x80-\x9f]")  # quotation marks and dashes there, control codes in ISO-8859-1
 _HEAD_BYTES = 200_000
@@ -23,7 +23,7 @@ _HEAD_BYTES = 200_000
 def codec_of(source: Source) -> str:
     """The bytes outrank the declaration, which editors leave as it was when they save in another encoding."""
     for codec in _WIDE_CODECS:
-        if source.data.startswith(("\ufeff".encode(codec), "<".encode(codec))):
+        if source.data.startswith((BOM.encode(codec), "<".encode(codec))):
             return codec
     declared = _DECLARED.match(source.data)
     name = declared[1].decode() if declared else "utf-8"

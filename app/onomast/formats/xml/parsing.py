@@ -7,8 +7,8 @@ from typing import Any
 
 from lxml import etree
 
-from onomast.errors import TooLargeError
-from onomast.files import Source
+from onomast.errors import InputError, TooLargeError
+from onomast.files import BOM, Source
 from onomast.formats.xml.encoding import COMMENT_OR_INSTRUCTION, DECLARATION, QUOTED, codec_of, decode
 from onomast.formats.xml.references import References
 
@@ -18,7 +18,7 @@ _RESOURCE_LIMIT = 114  # libxml2's XML_ERR_RESOURCE_LIMIT
 
 _SUBSET = rf"""\[(?:{COMMENT_OR_INSTRUCTION}|{QUOTED}|[^\]"'])*+\]"""
 _PROLOG = re.compile(
-    rf"""\ufeff?(?:\s|{COMMENT_OR_INSTRUCTION}|<!DOCTYPE(?:[^\[>"']|{QUOTED}|{_SUBSET})*+>)*+""", re.DOTALL
+    rf"""{BOM}*(?:\s|{COMMENT_OR_INSTRUCTION}|<!DOCTYPE(?:[^\[>"']|{QUOTED}|{_SUBSET})*+>)*+""", re.DOTALL
 )
 _TAG = re.compile(
     rf"""{COMMENT_OR_INSTRUCTION}|<!\[CDATA\[.*?\]\]>|<(/?)([^\s/>]++)((?:[^>"']++|{QUOTED})*+)>""", re.DOTALL
@@ -113,6 +113,9 @@ class XmlFile:
         prolog = _prolog(self.text)
         self.references = References(source.name, prolog)
         self.root = self._scan(len(prolog))
+        # libxml2 omits this check after a fault that it tolerates, such as an undeclared prefix.
+        if (end := self.root.end + len(_prolog(self.text[self.root.end :]))) < len(self.text):
+            raise _malformed(source, self.line_at(end), "Extra content at the end of the document")
         if root and self.root.name.lower() != root.lower():
             raise source.fault(self.root.line, f"the root element is <{self.root.name}>; this format has <{root}>.")
 
@@ -153,6 +156,8 @@ class XmlFile:
                     siblings = []
                     if len(ancestors) > MAX_DEPTH:
                         raise self._too_large(element, f"elements are nested more than {MAX_DEPTH} deep.")
+            if top and not ancestors:
+                break
         return top[0]
 
     def _too_large(self, element: Element, cause: str) -> TooLargeError:
@@ -199,11 +204,15 @@ def _parse(source: Source, text: str, target: Any) -> Any:
     )
     parser.resolvers.add(_NoOtherFiles())
     try:
-        return etree.fromstring(text.encode(), parser)
+        return etree.fromstring(text.lstrip(BOM).encode(), parser)
     except etree.XMLSyntaxError as error:
         if error.code == _RESOURCE_LIMIT:  # type: ignore[attr-defined]
             raise TooLargeError(
                 f"{source.name}, line {error.lineno}: entities expand too far, or elements are nested too deep."
             ) from None
         reason = re.sub(r", line \d+, column \d+$", "", error.msg).strip()
-        raise source.fault(error.lineno or 1, f"not well-formed XML ({reason}). Mend it in an XML editor.") from None
+        raise _malformed(source, error.lineno or 1, reason) from None
+
+
+def _malformed(source: Source, line: int, reason: str) -> InputError:
+    return source.fault(line, f"not well-formed XML ({reason}). Mend it in an XML editor.")

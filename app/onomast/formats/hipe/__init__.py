@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from onomast.document import Document, Result, Unprocessed, in_text_order
 from onomast.files import Source
 from onomast.formats import iob, tokens
 from onomast.formats.base import Format, FormatOptions
-from onomast.formats.table import Row, Table, encode_lines, numbered_lines, spellings, tags_in
+from onomast.formats.hipe import spacing
+from onomast.formats.table import Row, Table, encode_lines, numbered_lines, spellings, tags_in, unquoted_lines
 from onomast.text.chunks import Range
 
 _OUTER, _NESTED, _LINK = "NE-COARSE-LIT", "NE-NESTED", "NEL-LIT"
@@ -20,11 +21,10 @@ _COLUMNS = (
     _NESTED, _LINK, "NEL-METO", "MISC",
 )  # fmt: skip
 _HEADER = re.compile(r"""[\w\t,;"-]*(?:TOKEN"? ?[\t,; ] ?"?NE-|NE-COARSE-LIT"?\t)""", re.IGNORECASE)
-_QUOTED = re.compile(r'"((?:[^"\t]|"")+)"')
 _COMMENT = re.compile(r"#\s*(?:[\w-]+:)?(\w+)\s*=(.*)")
 _META = ("date", "language", "dataset", "publication_title")
 _LAYOUT_FLAGS = ("nospaceafter", "endof", "spacesafter=")
-_DATASETS_IN_CAPITALS = {"newseye", "sonar", "topres19th", "letemps"}
+_DATASETS_IN_CAPITALS = ("newseye", "sonar", "topres19th", "letemps")
 _WIKIDATA = re.compile(r"https?://(?:www\.)?wikidata\.org/(?:entity|wiki)/")
 _UNPROCESSED = "Unprocessed"
 _READ_NESTED = "# onomast:nested_names = yes"
@@ -60,9 +60,10 @@ def read(source: Source, options: FormatOptions) -> Iterator[Result]:
         name = comments.get("document_id", source.name)
         seen[name] += 1
         flags = [cell.split("|") for cell in table.column("MISC")]
-        token = table.columns.index("TOKEN")
-        pieces = [(row.cells[token], _gap(flagged)) for row, flagged in zip(table.rows, flags, strict=True)]
-        text = table.join(pieces, _spaces(comments.get("spaces_before", "")))
+        column = table.columns.index("TOKEN")
+        words = [row.cells[column] for row in table.rows]
+        gaps = spacing.read_gaps(words, flags, comments.get("dataset"))
+        text = table.join(list(zip(words, gaps, strict=True)), spacing.unquoted(comments.get("spaces_before", "")))
         meta = {key: comments[key] for key in _META if key in comments}
         document = Document(name if seen[name] == 1 else f"{name}#{seen[name]}", text, meta, table)
 
@@ -83,7 +84,7 @@ def write(results: Iterable[Result], options: FormatOptions) -> Iterator[bytes]:
 
 
 def _tables(source: Source) -> list[_HipeTable]:
-    lines = iter(_unquoted(list(numbered_lines(source.text))))
+    lines = iter(unquoted_lines(source.text))
     number, header = next((line for line in lines if _HEADER.match(line[1].strip())), (1, ""))
     columns = [cell.strip().upper() for cell in header.rstrip().split("\t")]
     if not {"TOKEN", _OUTER} <= set(columns):
@@ -103,14 +104,6 @@ def _tables(source: Source) -> list[_HipeTable]:
             tables[-1].lines.append(Row(number, line.split("\t")))
             begun = True
     return tables if begun else []
-
-
-def _unquoted(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
-    """HIPE has no quoting, but a spreadsheet adds it on saving: a lone quotation mark then becomes four."""
-    cells = [cell for _, line in lines if '"' in line for cell in line.split("\t") if '"' in cell]
-    if not all(map(_QUOTED.fullmatch, cells)) or not any('""' in cell or cell == '"TOKEN"' for cell in cells):
-        return lines
-    return [(number, _QUOTED.sub(lambda found: found[1].replace('""', '"'), line)) for number, line in lines]
 
 
 def _take_last_comments(table: Table) -> list[Row | str]:
@@ -138,23 +131,6 @@ def _comments(table: Table) -> dict[str, str]:
     return {match[1]: value for match in matches if match and (value := match[2].strip()) not in {"", "NA"}}
 
 
-def _spaces(quoted: str) -> str:
-    return "".join(filter(str.isspace, unquote(quoted)))
-
-
-def _gap(flags: Sequence[str]) -> str:
-    for flag in flags:
-        if flag.startswith("SpacesAfter="):
-            return _spaces(flag)
-    folded = [flag.strip().lower() for flag in flags]
-    return "\n" if "endofline" in folded else "" if "nospaceafter" in folded else " "
-
-
-def _gap_flags(gap: str) -> list[str]:
-    flags = ["NoSpaceAfter"] if not gap else ["EndOfLine"] if "\n" in gap or "\r" in gap else []
-    return flags if _gap(flags) == gap else [*flags, f"SpacesAfter={quote(gap)}"]
-
-
 def _unprocessed(ranges: Sequence[Range], flags: Sequence[Sequence[str]]) -> Iterator[Unprocessed]:
     for missed, group in groupby(range(len(ranges)), key=lambda index: _UNPROCESSED in flags[index]):
         if missed:
@@ -179,7 +155,8 @@ def _own_lines(result: Result, table: _HipeTable) -> list[str]:
 
 def _new_lines(result: Result) -> list[str]:
     ranges = tokens.tokenise(result)
-    flags = [_gap_flags(gap) for gap in tokens.gaps(result.text, ranges)]
+    words = [result.text[start:end] for start, end in ranges]
+    flags = spacing.gap_flags(words, tokens.gaps(result.text, ranges), result.document.meta.get("dataset"))
     outer, nested = tokens.stack(result, tokens.place(result, ranges), 2)
     for _, end in tokens.sentences(result.text, ranges, outer + nested):
         flags[end - 1].append("EndOfSentence")
