@@ -12,7 +12,7 @@ from itertools import chain, islice
 from typing import Any
 
 from onomast.errors import InputError, TooLargeError, require_extra
-from onomast.files import MAX_FILE_BYTES, Source
+from onomast.files import BOM, MAX_FILE_BYTES, Source
 
 Row = tuple[int, list[str]]  # line number, cells
 # A fault is handed on, not raised: it counts only below the header, and only if the separator is the right one.
@@ -77,15 +77,16 @@ def _as_wide_as(width: int, rows: _Reading, source: Source) -> Iterator[Row]:
 
 
 def _separators(source: Source) -> dict[str, _Reading]:
-    declared = _DECLARED_DELIMITER.match(source.text)
+    declared = _DECLARED_DELIMITER.match(source.text.lstrip(BOM))
     present = [mark for mark in _DELIMITERS if source.text.find(mark, 0, 100_000) >= 0]
     return {delimiter: _records(source, delimiter) for delimiter in ([declared[1]] if declared else present or [","])}
 
 
 def _records(source: Source, delimiter: str) -> _Reading:
     csv.field_size_limit(MAX_FILE_BYTES)
+    lines = (line.lstrip(BOM) for line in io.StringIO(source.text, newline=None))
     # Strict, because a stray quotation mark would otherwise swallow the rows after it.
-    reader = csv.reader(io.StringIO(source.text, newline=None), delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
     while True:
         try:
@@ -127,11 +128,16 @@ def _cells(source: Source, sheet: Any) -> _Reading:
         for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
             if line > MAX_ROWS:  # openpyxl counts up to whatever number a row claims
                 raise OverflowError
-            cells = ["" if value is None else str(value) for value in values]
+            cells = list(map(_as_shown, values))
             if "".join(cells).strip():
                 yield line, cells
     except Exception as error:
         raise _unreadable(source) from error
+
+
+def _as_shown(value: object) -> str:
+    """Some programs store 12 as 12.0, which a spreadsheet does not show."""
+    return "" if value is None else str(value).removesuffix(".0" if isinstance(value, float) else "")
 
 
 def _unreadable(source: Source) -> InputError:

@@ -1,5 +1,7 @@
 """All registers in these tests are made up."""
 
+import io
+
 import pytest
 
 from onomast.errors import InputError
@@ -153,3 +155,31 @@ def test_a_folder_of_tables_that_each_count_from_one(tmp_path):
 def test_refs_in_any_style_find_their_entries(ref, ids):
     register = read_register([Source("r.csv", b"id,name,gnd\np1,Brandt,http://example.org/gnd/77\n12,Ott,")])
     assert [entry.id for entry in register.referents(ref, "PER")] == ids
+
+
+@pytest.mark.parametrize(
+    ("written", "name"),
+    [
+        ("Karl<lb/>Brandt", "Karl Brandt"),
+        ('Bran<lb break="no"/>\n  des', "Brandes"),
+        ('Bran-\n  <lb break="no"/>des', "Brandes"),
+        ('Brandt-<pb break="no"/>Roth', "Brandt-Roth"),
+    ],
+)
+def test_a_line_end_in_a_tei_name(written, name):
+    (entry,) = entries(f'<listPerson><person xml:id="p1"><persName>{written}</persName></person></listPerson>')
+    assert entry.names == (name,)
+
+
+def test_dates_that_lost_their_format_are_refused():
+    with pytest.raises(InputError, match="line 2: 26363 is a spreadsheet's count of days"):
+        entries("id,name,born,died\np1,Karl Brandt,1525,26363\n")
+
+
+def test_a_whole_number_in_a_workbook_is_an_id_without_decimals():
+    workbook, saved = pytest.importorskip("openpyxl").Workbook(), io.BytesIO()
+    workbook.active.append(["id", "name"])
+    workbook.active.append(["12.0", "Ulm"])
+    workbook.active["A2"].data_type = "n"
+    workbook.save(saved)
+    assert [entry.id for entry in read_register([Source("a.xlsx", saved.getvalue())])] == ["12"]

@@ -51,6 +51,7 @@ _TYPES = {
     "LOC": re.compile("place(?:s|name)?|ort(?:e|sname)?|lieux?|locations?|plaats(?:en)?|settlement|geografikum"),
     "ORG": re.compile("org(?:s|name|ani[sz]ation(?:s|en)?)?|institution(?:s|en)?|koe?rperschaft(?:en)?"),
 }
+_DAY_COUNT = re.compile(r"\d{5}")
 _LIST_MARKS = re.compile(r"[|;\n]")
 
 
@@ -82,7 +83,10 @@ def read_entries(source: Source) -> Iterator[Entry]:
         names = [*_main_names(cells), *(name for at in variants for name in _split(row[at], label))]
         if not cells["id"] or not names:
             raise source.fault(line, f"the row has no {'name' if cells['id'] else 'id'}. Fill it in or delete the row.")
-        life = facts.life(*_dates(cells))
+        dates = _dates(cells)
+        if days := next(filter(_DAY_COUNT.fullmatch, dates), None):
+            raise source.fault(line, f"{days} is a spreadsheet's count of days. Format the column as dates.")
+        life = facts.life(*dates)
         entry = Entry(
             cells["id"],
             label,

@@ -5,6 +5,8 @@ import re
 from collections.abc import Container, Iterator
 
 from onomast.files import Source
+from onomast.formats.tei.reading import breaks_word
+from onomast.formats.tei.vocabulary import MILESTONES
 from onomast.formats.xml.parsing import Element, XmlFile
 from onomast.labels import standard_label
 from onomast.linking import facts
@@ -29,6 +31,8 @@ _ASIDES = {"note", "idno", "ptr", "link", "linkGrp", "del", "geo", "location", "
 _NAME_PARTS = {"surname", "forename", "addName", "roleName", "genName", "nameLink", "name", "settlement", "geogFeat"}
 _DESCRIPTIONS = ("occupation", "desc", "note", "p", "trait", "state", "affiliation")
 _URI = re.compile(r"https?://\S+")
+# No XML holds a NUL, so it can stand for a line end within a word. Sachsen-|Weimar keeps its hyphen.
+_WORD_BREAK = re.compile(r"(?:[-¬]\s*+(?=\0\s*+[a-zß-ÿ])|(?<!\s)\s*+)\0\s*+")
 
 
 def read_entries(source: Source) -> Iterator[Entry]:
@@ -103,7 +107,7 @@ def _forms(name: Element) -> list[str]:
 
 
 def _text(element: Element, without: Container[str] = ()) -> str:
-    return tidy("".join(_pieces(element, without)))
+    return tidy(_WORD_BREAK.sub("", "".join(_pieces(element, without))))
 
 
 def _pieces(element: Element, without: Container[str]) -> Iterator[str]:
@@ -114,6 +118,8 @@ def _pieces(element: Element, without: Container[str]) -> Iterator[str]:
         is_passed_over = element.name == "choice" and child.name in ("abbr", "sic", "orig")
         if child.name in _ASIDES or child.name in without or is_passed_over:
             continue
+        if child.name in MILESTONES:
+            yield "\0" if breaks_word(child) else " "
         # Parts of a name often stand with no space between them.
         space = " " if child.name in _NAME_PARTS or child.name in ("p", "item") else ""
         yield from (space, *_pieces(child, without), space)
