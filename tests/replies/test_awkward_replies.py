@@ -92,6 +92,7 @@ def test_a_reply_that_would_lose_names_is_asked_again(reply):
         '1 PER **Grimm**; LOC "Kassel"\nEND',
         "| 1 | PER | Grimm |\n| 1 | LOC | Kassel |\nEND",
         "1 PER Grimm (a scholar); LOC Kassel\nEND",
+        "1 PER Grimm LOC Kassel\nEND",
         "1 PER Grimm|LOC Kassel |\nEND",
         "1 PER: Grimm | | LOC: Kassel\nEND",
     ],

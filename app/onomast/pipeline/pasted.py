@@ -1,10 +1,10 @@
 """Reads replies that a person got from a chat window."""
 
-import re
 from collections.abc import Collection
+from itertools import pairwise
 
 from onomast.document import Document
-from onomast.errors import TooLargeError
+from onomast.errors import InputError, TooLargeError
 from onomast.models.chat import HOSTED_CHUNK_SIZE, Limits
 from onomast.pipeline.findings import Findings, joined, within
 from onomast.pipeline.plan import Plan
@@ -13,9 +13,10 @@ from onomast.prompting.profile import Profile
 from onomast.replies.listing import END_LINE, entries_of, with_marks
 from onomast.replies.placing import best_fit
 from onomast.replies.reading import Reading
-from onomast.replies.reply import answer_of, read_reply
+from onomast.replies.reply import answer_of, end_mark, read_reply
 from onomast.settings import Settings
 from onomast.text.passage import Passage
+from onomast.wording import plural
 
 MAX_PASTED_CHARACTERS = 2_000_000
 
@@ -32,14 +33,15 @@ def read_pasted(plan: Plan, reply: str, labels: Collection[str]) -> Findings:
     pieces = plan.pieces()
     if not pieces:
         return Findings()
-    lists = _lists(answer_of(reply, plan.text))
+    lists = _lists(answer_of(reply, plan.text), labels, plan.text)
+    if len(lists) > len(pieces):
+        raise InputError(
+            f"The reply holds {len(lists)} lists, but the source makes {plural(len(pieces), 'prompt')}. "
+            "Give one list for each, and the --chunk-size and --window that the prompts were made with."
+        )
     whole = (0, len(plan.text))
     all_at_once = plan.question(whole)
-    if (
-        len(pieces) > 1
-        and lists
-        and _is_for_part(lists[0], plan.question(pieces[0]).passage, all_at_once.passage, labels)
-    ):
+    if len(pieces) > 1 and _are_for_parts(lists, plan.question(pieces[0]).passage, all_at_once.passage, labels):
         parts = []
         for index, piece in enumerate(pieces):
             question = plan.question(piece)
@@ -49,10 +51,12 @@ def read_pasted(plan: Plan, reply: str, labels: Collection[str]) -> Findings:
     return within(read_reply(all_at_once.passage, reply, labels), plan.text, all_at_once.offset, whole)
 
 
-def _is_for_part(listed: str, first: Passage, whole: Passage, labels: Collection[str]) -> bool:
-    """Each prompt numbers its lines from 1. A list for the whole text has names that the first part lacks."""
-    entries = entries_of(with_marks(listed, labels, whole.text), labels)
-    return best_fit([first.recut, first, whole], entries).text == first.text
+def _are_for_parts(lists: list[str], first: Passage, whole: Passage, labels: Collection[str]) -> bool:
+    """Each prompt numbers its lines from 1. A single list for the whole text has names that the first part lacks."""
+    if len(lists) != 1:
+        return bool(lists)
+    entries = entries_of(with_marks(lists[0], labels, whole.text), labels)
+    return best_fit([first.recut, first, whole.recut, whole], entries).text == first.text
 
 
 def _read_part(passage: Passage, reply: str | None, labels: Collection[str]) -> Reading:
@@ -65,12 +69,11 @@ def _read_part(passage: Passage, reply: str | None, labels: Collection[str]) -> 
     return reading
 
 
-def _lists(answer: str) -> list[str]:
-    """The lists in an answer, each with its end mark; none if it is not in the list form."""
+def _lists(answer: str, labels: Collection[str], source: str) -> list[str]:
+    """The lists in an answer, each with its end mark unless it was cut; none if it is not in the list form."""
+    if not end_mark(answer, labels, source):
+        return []
     ends = [mark.end() for mark in END_LINE.finditer(answer)]
-    parts = [answer[start:end] for start, end in zip([0, *ends], [*ends, len(answer)], strict=True)]
-    return (
-        [part for part in parts if part.strip()]
-        if ends and re.search(r"^[^\w\n]*(\d+\W*[A-Z]|END)", answer, re.M)
-        else []
-    )
+    lists = [answer[start:end] for start, end in pairwise([0, *ends])]
+    rest = answer[ends[-1] :]
+    return [*lists, rest] if "<<" in with_marks(rest, labels, source) else lists

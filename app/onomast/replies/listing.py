@@ -6,7 +6,7 @@ Marks around each name would cost as many tokens as the names themselves, but a 
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cached_property
 from itertools import groupby
 
 from onomast.document import Span
@@ -19,7 +19,8 @@ _NUMBER = re.compile(
     r"^[^\w\n<]{0,9}(?:(?:line|zeile) )?(\d{1,7})(?:[-–]\d+)?\b[^\w\n<]*", re.MULTILINE | re.IGNORECASE
 )
 _NUMBERED_WORD = re.compile(r"(?<!\d)(\d{1,7})(?:[-–]\d+)?\W+(?=(\w+))")
-_ANY_LABEL = "[A-Z]{3,40}"
+_ANY_LABEL = "[A-Z][A-Z_]{2,39}"
+_NOTHING = re.compile(r"\W*(?:none|no names?|n/a|keine(?: namen)?)?\W*", re.IGNORECASE)
 _DECORATION = '*|`" '
 _IN_BETWEEN = re.compile("[,;(]")
 _NO_LABEL = "UNTYPED"
@@ -53,42 +54,65 @@ def with_marks(reply: str, labels: Collection[str], source: str) -> str:
     """Puts marks around the names of a list, so that one parser reads every reply."""
     if "<<" in reply:
         return reply
-    known = "|".join(map(re.escape, labels))
-    typed = re.compile(rf"({known}|{_ANY_LABEL})(?::? +|:?$)")
-    separator = re.compile(rf" \||\| |[|,](?= *(?:{known}):? )|;(?= *(?:{known}|{_ANY_LABEL}):? )")
-    lines, own = reply.split("\n"), cache(partial(numbered_words, source))
-    rows = {
-        index: (int(number[1]), [item.strip() for item in separator.split(line[number.end() :].rstrip(";| \r"))])
-        for index, line in enumerate(lines)
-        if (number := _NUMBER.match(line)) and " ".join(line.split()) not in source
-    }
-
-    def starts_with_type(line: int, items: list[str]) -> bool:
-        start = typed.match(items[0])
-        return start is not None and items != [start[0]] and (start[1] in labels or (line, start[1]) not in own())
-
-    if not any(starts_with_type(*row) for row in rows.values()):
+    notation, lines = _Notation(labels, source), reply.split("\n")
+    if not any(map(notation.shows_a_list, lines)):
         return reply
     label = _NO_LABEL
-    for index, (line, items) in rows.items():
-        if len(items) == 1 and not starts_with_type(line, items) and not _may_be_name(items[0], source):
+    for index, line in enumerate(lines):
+        number = _NUMBER.match(line)
+        items = notation.items(line[number.end() if number else 0 :].lstrip("- "))
+        if not items or not (number or items[0][0] in labels):
             continue
-        names = []
-        for item in items:
-            start = typed.match(item)
-            # "HERR MEYER" is a name with no type of its own, if the source says so.
-            if start and (start[1] in labels or (item != start[0] and item not in source)):
-                label, item = start[1], item[start.end() :]
-            names += [render(name, [Span(0, len(name), label)]) for name in _names_in(item, source) if name]
+        if len(items) == 1 and not items[0][0] and not _looks_like_a_name(items[0][1]):
+            names = [_marked(items[0][1], _NO_LABEL)]  # perhaps a remark or a copy, but it must not vanish
+        else:
+            names = []
+            for own_label, listed in items:
+                label = own_label or label
+                names += [_marked(name, label) for name in _names_in(listed, source) if name]
         is_last = index == len(lines) - 1  # with no end mark after it, a name may be only half written
-        lines[index] = " ".join([str(line), *names[: len(names) - is_last]])
+        lines[index] = " ".join([*(number.groups() if number else ()), *names[: len(names) - is_last]])
     return "\n".join(lines)
 
 
-def _may_be_name(item: str, source: str) -> bool:
-    """Whether a line with no type goes on with that of the line before, and is no remark or copy."""
+class _Notation:
+    """Tells the types in a list from the names. "HERR MEYER" is a name if the source has the word "HERR"."""
+
+    def __init__(self, labels: Collection[str], source: str) -> None:
+        self._labels, self._source = labels, source
+        known = "|".join(map(re.escape, labels))
+        self._type = re.compile(rf"[*`]*((?i:{known})|{_ANY_LABEL})[*`:]*(?: +|$)")
+        sure = "|".join(re.escape(label) for label in labels if label not in source) or "(?!)"
+        self._separator = re.compile(rf"\||,(?= *(?:{known}):? )|;(?= *(?:{known}|{_ANY_LABEL}):? )| (?=(?:{sure}):? )")
+
+    def shows_a_list(self, line: str) -> bool:
+        items = self.items(line[number.end() :]) if (number := _NUMBER.match(line)) else []
+        is_typed = bool(items and items[0][0]) and any(listed for _, listed in items)
+        return is_typed and " ".join(line.split()) not in self._source
+
+    def items(self, listed: str) -> list[tuple[str, str]]:
+        """Each item's own type, which may be empty, and the rest of it."""
+        items = (item.strip() for item in self._separator.split(listed.rstrip("; \r")))
+        return [self._typed(item) for item in items if not _NOTHING.fullmatch(item)]
+
+    def _typed(self, item: str) -> tuple[str, str]:
+        start = self._type.match(item)
+        if start and (start[1] in self._labels or start[1] not in self._words):
+            return start[1].upper(), item[start.end() :]
+        return "", item
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return set(re.findall(r"\w+", self._source))
+
+
+def _looks_like_a_name(item: str) -> bool:
     words = item.split()
-    return 0 < len(words) <= _MOST_WORDS and not words[-1].islower() and item in source
+    return len(words) <= _MOST_WORDS and not words[-1].islower() and item[-1] not in ".!?。！？"
+
+
+def _marked(name: str, label: str) -> str:
+    return render(name, [Span(0, len(name), label)])
 
 
 def _undecorated(name: str, source: str) -> str:

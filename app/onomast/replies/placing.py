@@ -100,6 +100,9 @@ class _Placer:
         def free(found: Range) -> bool:
             return not any(self._taken[slice(*found)])
 
+        def new(found: Range) -> bool:
+            return Span(*found, label) not in self.spans
+
         def whole(found: Range) -> bool:
             return is_whole(text, found) and (text[slice(*found)] == name or resembles(name, text[slice(*found)]))
 
@@ -118,8 +121,9 @@ class _Placer:
             or first(free, whole, among=exact_matches(name, text, start, end))
             or first(free, as_written, among=exact_matches(name, text, start, end))
             or first(free, whole, among=near_matches(name, text, min(cursor, end), end))
-            or first(whole, among=exact_matches(name, text, start, end))  # inside a longer name, or listed twice
+            or first(new, whole, among=exact_matches(name, text, start, end))  # inside a longer name
             or first(free, whole, among=by_distance(exact_matches(name, text, *near())))
+            or first(whole, among=exact_matches(name, text, start, end))  # listed twice
             or first(free, whole, among=by_distance(near_matches(name, text, *near())))
             # Some models cannot count lines.
             or first(

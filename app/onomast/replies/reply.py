@@ -44,7 +44,7 @@ def read_reply(passage: Passage, reply: str, labels: Collection[str], cut: bool 
     if cut and not is_plain_list:
         answer = _without_last_word(answer, labels)
 
-    end = _end_mark(answer, labels, passage.text)
+    end = end_mark(answer, labels, passage.text)
     entries = entries_of(answer[: end.start()] if end else answer, labels)
     tagged = parse(answer, labels)
     if not tagged.spans and _marks_names_otherwise(answer, passage.text, labels, is_copy=not end):
@@ -108,7 +108,7 @@ def _stops_inside_a_mark(answer: str, source: str) -> bool:
     return set(_WORD.findall(source[-100:])[-1:]).isdisjoint(_WORD.findall(half[0]))
 
 
-def _end_mark(answer: str, labels: Collection[str], source: str) -> re.Match[str] | None:
+def end_mark(answer: str, labels: Collection[str], source: str) -> re.Match[str] | None:
     """The line that ends a list. A copy may have the source's own "Ende", and a model that babbles says anything."""
     if not (end := END_LINE.search(answer)):
         return None

@@ -10,7 +10,9 @@ from onomast.text.chunks import last_break
 
 LONGEST_LINE = 500
 _PARAGRAPH = re.compile(r"[^\n]+")
-_WORD = re.compile(r"[^\W\d_a-zß-ÿ][^\W\d_]*")  # passing over Latin lower case here is much faster than in Python
+_MARKS = r"[\u0300-\u036f\u0591-\u05c7\u064b-\u0670\u0900-\u0963\u0981-\u0eff]"  # accents and vowel signs are not \w
+# Passing over Latin lower case here is much faster than in Python.
+_WORD = re.compile(rf"[^\W\d_a-zß-ÿ][^\W\d_]*+(?:{_MARKS}++[^\W\d_]*+)*")
 
 
 def line_starts(text: str) -> tuple[int, ...]:
@@ -27,7 +29,7 @@ def _line_end(text: str, start: int, paragraph_end: int) -> int:
     limit = min(start + LONGEST_LINE, paragraph_end)
     ends: dict[str, int] = {}
     for word in _WORD.finditer(text, start, limit):
-        if word[0][0].islower():
+        if word[0][0].islower() or len(word[0]) == 1:  # "J. J. Rousseau" stays together
             continue
         spelling = word[0].lower()
         # With no space between them, the two are one word: "Baden-Baden".
