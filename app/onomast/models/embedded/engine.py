@@ -9,13 +9,12 @@ import torch
 
 from onomast.document import Span
 from onomast.models.chat import Reply, Request
+from onomast.models.embedded.facts import Facts
 from onomast.models.embedded.inline import InlineReply
 from onomast.models.embedded.network import speaking_network
 from onomast.models.embedded.pool import ReaderPool, Reading
 from onomast.models.embedded.speaker import Speaker, generate
-from onomast.models.embedded.tokens import ChatTokens
-from onomast.models.embedded.weights import Weights
-from onomast.models.runtime import choose_runtime, commit_of, enough_memory, load_config, load_tokenizer
+from onomast.models.runtime import choose_runtime, enough_memory
 from onomast.replies.tags import render
 from onomast.settings import Settings
 
@@ -26,17 +25,10 @@ _OVERFLOW = Reply(outcome="overflow", detail="the prompt and the text do not fit
 class Engine:
     """Loads each part on first use. One thread at a time may call `answer`."""
 
-    def __init__(self, weights: Weights, settings: Settings, threshold: float) -> None:
-        self._weights, self._settings, self._threshold = weights, settings, threshold
+    def __init__(self, facts: Facts, settings: Settings, threshold: float) -> None:
+        self._weights, self._window, self._tokens = facts.weights, facts.window, facts.tokens
+        self._settings, self._threshold = settings, threshold
         self._runtime = choose_runtime(settings.device, settings.precision)
-        config = load_config(weights.base, weights.revision).get_text_config()
-        self.revision = commit_of(weights.base, weights.revision)
-        windows = (getattr(config, "max_position_embeddings", None), settings.window)
-        self.window: int | None = min(filter(None, windows), default=None)
-
-    @cached_property
-    def tokens(self) -> ChatTokens:
-        return ChatTokens(load_tokenizer(self._weights.base, self._weights.revision))
 
     @cached_property
     def _speaker(self) -> Speaker:
@@ -49,7 +41,7 @@ class Engine:
     @cached_property
     def _readers(self) -> ReaderPool:
         assert self._weights.adapter
-        return ReaderPool(self._weights.adapter, self.tokens, self._runtime)
+        return ReaderPool(self._weights.adapter, self._tokens, self._runtime)
 
     def answer(self, requests: list[Request]) -> list[Reply]:
         with torch.no_grad(), enough_memory():
@@ -61,7 +53,7 @@ class Engine:
         replies, readings = {}, {}
         for index, request in enumerate(requests):
             if guide := request.guide:
-                prompt, text = self.tokens.before(request.messages, guide.text), self.tokens.spell(guide.text)
+                prompt, text = self._tokens.before(request.messages, guide.text), self._tokens.spell(guide.text)
                 if self._fits(len(prompt) + len(text.tokens)):
                     readings[index] = Reading(prompt, tuple(zip(guide.labels, guide.descriptions, strict=True)), text)
                 else:
@@ -74,23 +66,25 @@ class Engine:
         return replies
 
     def _speak(self, request: Request) -> Reply:
-        prompt, guide = self.tokens.chat(request.messages), request.guide
-        if not self._fits(len(prompt) + (len(self.tokens.plain(guide.text)) if guide else 1)):
+        prompt, guide = self._tokens.chat(request.messages), request.guide
+        if not self._fits(len(prompt) + (len(self._tokens.plain(guide.text)) if guide else 1)):
             return _OVERFLOW
         cached = self._speaker.held_of(prompt)
         if guide:
-            reply = InlineReply(self._speaker, self.tokens, prompt, guide)
+            reply = InlineReply(self._speaker, self._tokens, prompt, guide)
             names = list(reply.names(_Bar(self._threshold, request).draw))
             return _marked(request, names, _usage(len(prompt), cached, reply.length))
-        limit = min(request.max_tokens, self.window - len(prompt)) if self.window else request.max_tokens
+        limit = min(request.max_tokens, self._window - len(prompt)) if self._window else request.max_tokens
         temperature = self._settings.temperature
         if temperature is None:
             temperature = _VOTE_TEMPERATURE if request.vote else 0
         said, ended = generate(self._speaker, prompt, limit, temperature, request.vote)
-        return Reply(self.tokens.text(said), "complete" if ended else "cut", "", _usage(len(prompt), cached, len(said)))
+        return Reply(
+            self._tokens.text(said), "complete" if ended else "cut", "", _usage(len(prompt), cached, len(said))
+        )
 
     def _fits(self, length: int) -> bool:
-        return not self.window or length <= self.window
+        return not self._window or length <= self._window
 
 
 class _Bar:

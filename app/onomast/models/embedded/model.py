@@ -14,6 +14,7 @@ from onomast.settings import Settings
 
 if TYPE_CHECKING:
     from onomast.models.embedded.engine import Engine
+    from onomast.models.embedded.facts import Facts
 
 READING_CHUNK = 1000
 _INLINE_CHUNK = 400
@@ -26,11 +27,12 @@ class EmbeddedModel:
     def __init__(self, name: str, settings: Settings) -> None:
         self._name, self._settings = name, settings
         self._weights = Weights.named(name)
-        self._revision, adapter = self._weights.revision, self._weights.adapter
+        adapter = self._weights.adapter
         default = adapter.info["threshold"] if adapter else _INLINE_THRESHOLD
         self._threshold: float = default if settings.threshold is None else settings.threshold
         size = (settings.concurrency or _BATCH) if adapter else 1
-        self._batcher: Batcher[Request, Reply] = Batcher(lambda requests: self._started().answer(requests), size)
+        self._batcher: Batcher[Request, Reply] = Batcher(self._answer, size)
+        self._facts: Facts | None = None
         self._engine: Engine | None = None
         self._starting = threading.Lock()
 
@@ -40,7 +42,7 @@ class EmbeddedModel:
         return {
             "model": f"local:{self._name}",
             "base": self._weights.base,
-            "revision": self._revision,
+            "revision": (self._facts or self._weights).revision,
             "weights": self._weights.version,
             "adapter": dict(self._weights.adapter.info) if self._weights.adapter else None,
             "threshold": self._threshold,
@@ -55,11 +57,11 @@ class EmbeddedModel:
     @property
     def tokens(self) -> ChatTokens:
         """Not to be used while the model works."""
-        return self._started().tokens
+        return self._learn_facts().tokens
 
     async def limits(self) -> Limits:
-        engine = self._engine or await asyncio.to_thread(self._started)
-        return Limits(engine.window, READING_CHUNK if self._weights.adapter else _INLINE_CHUNK, guided=True)
+        facts = self._facts or await asyncio.to_thread(self._learn_facts)
+        return Limits(facts.window, READING_CHUNK if self._weights.adapter else _INLINE_CHUNK, guided=True)
 
     async def complete(self, request: Request) -> Reply:
         return await self._batcher.submit(request)
@@ -67,10 +69,15 @@ class EmbeddedModel:
     async def aclose(self) -> None:
         self._engine = None
 
-    def _started(self) -> "Engine":
+    def _learn_facts(self) -> "Facts":
         with self._starting:
-            from onomast.models.embedded.engine import Engine
+            from onomast.models.embedded.facts import Facts
 
-            self._engine = engine = self._engine or Engine(self._weights, self._settings, self._threshold)
-            self._revision = engine.revision
-            return engine
+            self._facts = facts = self._facts or Facts(self._weights, self._settings.window)
+            return facts
+
+    def _answer(self, requests: list[Request]) -> list[Reply]:
+        from onomast.models.embedded.engine import Engine
+
+        self._engine = engine = self._engine or Engine(self._learn_facts(), self._settings, self._threshold)
+        return engine.answer(requests)
