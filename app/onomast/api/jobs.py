@@ -7,9 +7,10 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import Response
 
 from onomast.api.access import Owner
+from onomast.api.downloads import results_file
+from onomast.api.forms import FORMATS, ModelChoice, profile_of, source_of
 from onomast.api.job_runner import JobRunner
 from onomast.api.service import Configured
-from onomast.api.uploads import FORMATS, ModelChoice, profile_of, results_file, source_of
 from onomast.corpus.jobs import Job, JobSummary
 from onomast.formats import FormatOptions, get_writer
 

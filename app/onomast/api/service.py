@@ -12,6 +12,7 @@ from onomast.api.monitoring import Metrics
 from onomast.document import Document, Result
 from onomast.errors import InputError
 from onomast.files import Source
+from onomast.models.chat import without_reuse
 from onomast.prompting.profile import Profile, built_in_profiles, load_profile
 from onomast.settings import ReplyForm, Settings
 from onomast.store import Store
@@ -40,8 +41,9 @@ class Service:
         register: Sequence[Path] = (),
         **settings: Any,
     ) -> "Service":
-        loaded = [load_profile(profile) for profile in profiles or [Settings.load(**settings).profile]]
-        names = dict.fromkeys(models or [Settings.load(**settings).model])
+        chosen = Settings.load(**settings)
+        loaded = [load_profile(profile) for profile in profiles or [chosen.profile]]
+        names = dict.fromkeys(models or [chosen.model])
         return cls([Annotator(name, loaded[0], register=register, **settings) for name in names], loaded)
 
     def choose(
@@ -76,10 +78,7 @@ class Service:
         result = await annotator.recognise(document, on_piece)
         self.metrics.count(annotator.settings.model, result)
         if self.keys:  # that a reply was reused would tell one caller what another has sent
-            usage = {
-                unit: count for unit, count in result.run.get("usage", {}).items() if not unit.startswith("reused_")
-            }
-            result = replace(result, run={**result.run, "usage": usage})
+            result = replace(result, run={**result.run, "usage": without_reuse(result.run.get("usage", {}))})
         return result
 
     async def recognise_all(

@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from onomast.cli import statistics as shared
+from onomast.cli.options import listed
 from onomast.errors import InputError, require_extra
 
 
@@ -47,8 +48,7 @@ def command(
     model = parse_formula(formula)
     warnings = []
     if pred:
-        types = [label.strip() for label in labels.split(",")] if labels else None
-        scores = score(read_all(inputs), read_all(pred), types, str(pred[0]))
+        scores = score(read_all(inputs), read_all(pred), listed([labels]) or None, str(pred[0]))
         table = name_table(scores, model.columns)
         if scores.gaps.gold_names:
             warnings.append(f"{scores.gaps.gold_names:,} gold names lie in unprocessed text and count as not found.")

@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -61,6 +61,11 @@ SETTINGS: dict[str, Any] = {
     "no_cache": Annotated[bool | None, Option("--no-cache", help="Neither use nor keep stored replies.")],
 }
 PROMPT_SETTINGS = ("profile", "context", "reply", "shots", "window", "chunk_size")
+
+
+def listed(values: Iterable[str | None] | None) -> list[str]:
+    """The items of an option that may repeat, or hold several between commas."""
+    return [item.strip() for value in values or () for item in (value or "").split(",") if item.strip()]
 
 
 def takes_settings(*names: str, without: tuple[str, ...] = ()) -> Callable[[Callable[..., None]], Callable[..., None]]:

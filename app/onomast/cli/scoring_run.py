@@ -9,10 +9,12 @@ from rich.markup import escape
 
 from onomast.cli.batch_route import BatchRoute
 from onomast.cli.console import progress, say
+from onomast.cli.options import listed
 from onomast.document import Result
 from onomast.errors import InputError
 from onomast.formats import FormatOptions
 from onomast.inputs import read_all
+from onomast.models.budget import usage_summary
 from onomast.outputs import Protected, is_screen, write_output
 from onomast.prompting.profile import profile_file
 from onomast.wording import printable
@@ -66,7 +68,7 @@ class ScoringRun:
         by: Sequence[str],
         sample: int | None,
     ) -> Study:
-        return Study(self.read(gold, format), _listed(labels or ()), scheme, _listed(by), sample)
+        return Study(self.read(gold, format), listed(labels), scheme, listed(by), sample)
 
     def run(self, study: Study, batch: bool, export: Path | None) -> None:
         route = BatchRoute.chosen(batch, export, self._inputs, self._outputs)
@@ -79,9 +81,8 @@ class ScoringRun:
                 bar.update(task, description=escape(printable(name)), advance=characters)
 
             usage = study.run(self._trials, self._examples, advance, route.fill_store if route else None)
-        if calls := usage.get("calls"):
-            kept = usage.get("reused_calls", 0)
-            say(f"Replies: {calls - kept:,} new, {kept:,} from the store.", style="dim")
+        if usage.get("calls"):
+            say(usage_summary(usage, None), style="dim")
 
     def finish(self, report: Report) -> None:
         for path, format in self._outputs.items():
@@ -95,7 +96,3 @@ class ScoringRun:
         ran = {trial.name for trial in self._trials}
         if any(system.gaps.documents for system in report.comparison.systems if system.name in ran):
             raise typer.Exit(3)
-
-
-def _listed(values: Iterable[str]) -> list[str]:
-    return [part.strip() for value in values for part in value.split(",") if part.strip()]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option, echo
 
 from onomast.cli.console import progress, say
-from onomast.cli.options import From, Inputs, takes_settings
+from onomast.cli.options import From, Inputs, listed, takes_settings
 from onomast.errors import InputError, require_extra
 from onomast.wording import printable
 
@@ -69,9 +69,8 @@ def command(
     profile = load_profile(chosen.profile)
     if chosen.context is not None:
         profile = profile.changed({"context": chosen.context})
-    wanted = labels.replace(",", " ").split() if labels else None
     files = read_files(find_files(inputs, output), source_format, FormatOptions(profile.tei))
-    corpus = gather(files, wanted, hold_out, seed)
+    corpus = gather(files, listed([labels]) or None, hold_out, seed)
     counts = label_counts(corpus.training)
     model = f"{'tagger' if target is Target.TAGGER else 'local'}:{output if output.is_absolute() else f'./{output}'}"
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from onomast.errors import OnomastError
-from onomast.models.chat import REUSED, Request
+from onomast.models.chat import REUSED, Request, without_reuse
 from onomast.settings import Settings
 from onomast.text.tokens import source_tokens
 
@@ -73,7 +73,7 @@ def greatest_usage(request: Request) -> dict[str, int]:
 
 def new_usage(usage: Mapping[str, int]) -> Counter[str]:
     """The part of a usage that did not come from the store."""
-    return Counter({name: count - usage.get(REUSED + name, 0) for name, count in usage.items() if REUSED not in name})
+    return Counter({name: count - usage.get(REUSED + name, 0) for name, count in without_reuse(usage).items()})
 
 
 def usage_summary(usage: Mapping[str, int], prices: Prices | None) -> str:

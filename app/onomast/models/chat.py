@@ -59,6 +59,11 @@ class Limits:
     guided: bool = False
 
 
+def without_reuse(usage: Mapping[str, int]) -> dict[str, int]:
+    """The usage, which no longer tells what part of it came from the store."""
+    return {name: count for name, count in usage.items() if not name.startswith(REUSED)}
+
+
 class ChatModel(Protocol):
     """A model bounds its own concurrency, so callers may send any number of requests at once."""
 

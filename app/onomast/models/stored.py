@@ -14,7 +14,7 @@ from functools import partial
 from typing import Any
 
 from onomast.document import Span
-from onomast.models.chat import REUSED, ChatModel, Limits, Reply, Request
+from onomast.models.chat import REUSED, ChatModel, Limits, Reply, Request, without_reuse
 from onomast.settings import Settings
 from onomast.store import Store
 from onomast.store.replies import User, delete_reply, get_reply, note_reuse, put_replies
@@ -117,8 +117,7 @@ def request_key(identity: Mapping[str, Any], request: Request) -> str:
 
 
 def encode_reply(reply: Reply) -> bytes:
-    usage = {name: count for name, count in reply.usage.items() if not name.startswith(REUSED)}
-    fields = {"text": reply.text, "outcome": reply.outcome, "detail": reply.detail, "usage": usage}
+    fields = {"text": reply.text, "outcome": reply.outcome, "detail": reply.detail, "usage": without_reuse(reply.usage)}
     text = json.dumps({**fields, "spans": reply.spans}, ensure_ascii=False, default=asdict)
     return text.encode(errors="backslashreplace")  # which spells half a character as JSON does
 

@@ -9,8 +9,9 @@ from fastapi import APIRouter, File, UploadFile
 from fastapi.responses import Response
 from pydantic import BaseModel, Field
 
+from onomast.api.downloads import results_file
+from onomast.api.forms import FORMATS, profile_of, source_of
 from onomast.api.service import Configured, Service
-from onomast.api.uploads import FORMATS, profile_of, results_file, source_of
 from onomast.api.workbench.common import ID_PATTERN, Body, Id, OwnReviews, ProfileChoice, Saved, saved
 from onomast.corpus.review.export import Difference, Export
 from onomast.corpus.review.store import ListedFile, Reviews, review_record

@@ -5,8 +5,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, File, UploadFile
 from fastapi.responses import Response
 
+from onomast.api.downloads import download
+from onomast.api.forms import source_of
 from onomast.api.service import Configured
-from onomast.api.uploads import download, source_of
 from onomast.api.workbench.common import Body, ProfileChoice
 from onomast.prompting.profile_file import commented_profile
 

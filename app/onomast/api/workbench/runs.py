@@ -17,7 +17,6 @@ from onomast.corpus.review.runs import run
 from onomast.corpus.review.store import Reviews
 from onomast.errors import InputError, OnomastError
 from onomast.models.stored import replies_for
-from onomast.prompting.examples import ExamplePool
 from onomast.store.replies import User
 
 router = APIRouter(prefix="/workbench/documents/{document_id}", tags=["Workbench"])
@@ -35,13 +34,12 @@ class Choice(Body):
         profile = annotator.profile.changed({"examples": {"k": self.examples}})
         reviewed = list(reviews.complete(but=document_id))
         try:
-            ExamplePool(reviewed, profile.labels, profile.examples)
+            return annotator.using(profile, examples=reviewed)
         except InputError as error:
             raise InputError(
                 f"Your other reviewed documents do not hold {self.examples} excerpts with names of these types. "
                 "Finish more reviews, or lower the number of examples in the profile."
             ) from error
-        return annotator.using(profile, examples=reviewed)
 
 
 class PastedReply(Choice):
