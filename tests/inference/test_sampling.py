@@ -139,6 +139,17 @@ def test_a_pilot_is_enlarged_to_the_wanted_margin(project, cli, estimates):
     assert row["high"] - row["estimate"] == approx(0.2, rel=0.25)
 
 
+def test_a_tiny_group_is_doubtful_though_all_of_it_is_reviewed(project, cli):
+    late = [line | {"meta": {"date": "1850"}} for line in (project.corpus[0], project.corpus[8])]
+    project.write("corpus.jsonl", late + project.corpus[9:])
+    cli("sample", "corpus.jsonl", "--size", 300, "--strata", "decade", "-o", "sample.jsonl")
+    project.write("gold.jsonl", project.reviewed())
+    assert "doubtful intervals, in: 1850–1859." in cli(*ESTIMATE, "--by", "decade").err
+    assert "doubtful" not in cli(*ESTIMATE, "--by", "decade", "--finite").err
+    ask = ("sample", "corpus.jsonl", "--pilot", "gold.jsonl", "--formula", "LOC", "--by", "decade", "--margin", 1)
+    assert "the margin for 1850–1859 would be" in cli(*ask).err
+
+
 def test_a_review_may_stop_early_and_chosen_documents_do_not_count(project, cli):
     gold = project.reviewed()
     chosen = next(line for line in project.corpus if line["id"] not in {drawn["id"] for drawn in gold})

@@ -156,7 +156,9 @@ def debias(table: Table, question: Question) -> Findings:
         found, reasons = _estimates(study, group)
         estimates += found
         failures += reasons
-        if found and group.name and len(group.sample.gold) < min(ENOUGH_IN_GROUP, len(group.at)):
+        # A group that was reviewed whole is known exactly, but says no more of a wider world than its rows do.
+        is_exact = question.finite and len(group.sample.gold) == len(group.at)
+        if found and group.name and len(group.sample.gold) < ENOUGH_IN_GROUP and not is_exact:
             thin.append(group.name)
     if not estimates:
         raise InputError(" ".join(failures[:3]))

@@ -25,22 +25,25 @@ class Advice(NamedTuple):
 def advise(study: Study, reviewed: Reviewed, wanted: float) -> Advice:
     """The smallest sample whose margin is expected to be within the wanted one. Intercepts count only if alone."""
     frame, pilot = reviewed.frame, len(reviewed.gold)
-    projections = []
+    projections = {}
     for group in study.groups():
         if isinstance(group, str):
             raise InputError(group)
-        projections.append(_projection(study, group))
+        projections[group.name] = _projection(study, group)
 
     def margin(size: int) -> float:
         probabilities = frame.probabilities(size)
-        return max(project(probabilities) for project in projections)
+        return max(project(probabilities) for project in projections.values())
 
     sizes = range(pilot, len(frame.results) + 1)
     needed = bisect_left(sizes, True, key=lambda size: margin(size) <= wanted)
     if needed == len(sizes):
+        certain = frame.probabilities(sizes[-1])
+        widest = max(projections, key=lambda name: projections[name](certain))
         raise InputError(
-            f"Even with every document reviewed, the margin would be about ±{margin(sizes[-1]):.3g}, because the "
-            "documents themselves vary. Ask for a wider one or, for a figure about this corpus alone, give --finite."
+            f"Even with every document reviewed, the margin{f' for {widest}' if widest else ''} would be about "
+            f"±{margin(sizes[-1]):.3g}, because the documents themselves vary. "
+            "Ask for a wider one or, for a figure about this corpus alone, give --finite."
         )
     return Advice(sizes[needed], margin(pilot), margin(sizes[needed]))
 
