@@ -1,5 +1,6 @@
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from onomast.document import Document, Result, Span, Unprocessed
 from onomast.errors import InputError
 from onomast.inputs import InputFile
+from onomast.training.card import write_card
 from onomast.training.corpus import gather, label_counts
 from onomast.training.material import hold_out, passages, searched_parts
 from tiny_encoder import voyages
@@ -44,6 +46,16 @@ def test_the_held_out_share_is_about_as_asked_and_unseen(results):
     assert not {result.text for result in training} & {result.text for result in held}
     assert sorted(names(training + held)) == sorted(names(results))
     assert hold_out(results[::-1], 0.1, seed=1)[1] != hold_out(results, 0.1, seed=2)[1]
+
+
+@pytest.mark.parametrize("complete", [False, True])
+def test_the_card_credits_a_model_for_unreviewed_names_even_without_a_score(tmp_path, complete):
+    run = {"model": "openai:big", "review": {"complete": complete}}
+    corpus = gather([file("a.jsonl", [replace(result, run=run) for result in voyages(3)])], None, 0, 0)
+    write_card(SimpleNamespace(folder=tmp_path, base="encoder", revision=None), "tagger:mine", corpus, {})
+    card = (tmp_path / "README.md").read_text()
+    assert ("model-labelled (`openai:big`)" in card) != complete
+    assert "went on from the model that comes with Onomast" in card
 
 
 def test_text_that_nobody_searched_is_left_out(caplog):

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 from typing import NamedTuple
 
@@ -51,6 +51,7 @@ def write_card(
         f"Use it with {_code(f'onomast annotate FILE --model {model}')}.\n",
         "## Training\n",
         f"{sum(len(result.text) for result in corpus.training):,} characters with these names: {names}.\n",
+        *_provenance(corpus, options.get("base")),
         f"Options other than the defaults: {chosen or 'none'}.\n",
         *(f"- {_code(name)}" for name in corpus.files[:_FILES_LISTED]),
         *[f"- and {more:,} more files"] * (more > 0),
@@ -66,18 +67,21 @@ def write_card(
 def _score_section(corpus: Corpus, scores: Sequence[ScoreRow]) -> str:
     if not scores:
         return "Not measured."
-    section = (
+    return (
         f"On {sum(len(result.text) for result in corpus.held_out):,} characters that training did not see. A name "
         "counts if it overlaps a marked one of the same label; strict F1 asks for the same edges.\n\n"
         + score_table(scores)
     )
+
+
+def _provenance(corpus: Corpus, base: object) -> Iterator[str]:
+    if not base:
+        yield "Training went on from the model that comes with Onomast, whose card credits its data.\n"
     if corpus.labelled_by:
-        models = ", ".join(map(_code, corpus.labelled_by))
-        section += (
-            f"\n\nSome or all of the names are model-labelled ({models}). "
-            "There, the score is the agreement with that model, not with the truth."
+        yield (
+            f"Some or all of the names are model-labelled ({', '.join(map(_code, corpus.labelled_by))}). "
+            "There, a score is the agreement with that model, not with the truth.\n"
         )
-    return section
 
 
 def _code(text: str) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from onomast.document import Result
+from onomast.document import Result, review_of
 from onomast.errors import InputError, TooLargeError
 from onomast.inputs import InputFile
 from onomast.labels import standard_label
@@ -23,7 +23,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Corpus:
-    """`labelled_by` names the models whose results are among the files."""
+    """`labelled_by` names the models whose results are among the files, less those that a person has reviewed."""
 
     training: Sequence[Result]
     held_out: Sequence[Result]
@@ -40,7 +40,8 @@ def gather(
 ) -> Corpus:
     """Keeps the given labels, or all."""
     names, results = _annotated(files)
-    models = sorted({str(result.run["model"]) for result in results if result.run.get("model")})
+    unreviewed = (result.run for result in results if not (review_of(result) or {}).get("complete"))
+    models = sorted({str(run["model"]) for run in unreviewed if run.get("model")})
     chosen = _chosen_labels(label_counts(results), labels)
     if any(result.unprocessed for result in results):
         _log.warning("Unprocessed passages are left out, since their names are not known.")
