@@ -64,27 +64,6 @@ def test_only_a_spreadsheets_quoting_is_undone(tokens, text):
     assert load(tsv(*(f"{token} O O O O O O _ _ _" for token in tokens)))[0].text == text
 
 
-def run_together(dataset):
-    words = ["sagte", "Roth", ".", "Am", "20", ",", "000", "Wien", "er", "Nord", "-", "Ost"]
-    comments = ("# hipe2022:document_id = a", f"# hipe2022:dataset = {dataset}")
-    return tsv(*comments, *(f"{word} O O O O O O _ _ NoSpaceAfter" for word in words))
-
-
-@pytest.mark.parametrize(
-    ("dataset", "text"),
-    [
-        ("newseye", "sagte Roth. Am 20,000 Wiener Nord-Ost"),
-        ("ajmc", "sagte Roth. Am 20,000 Wiener Nord-Ost"),
-        ("hipe2020", "sagteRoth.Am20,000WienerNord-Ost"),
-    ],
-)
-def test_words_are_parted_where_a_corpus_has_lost_its_line_ends(dataset, text):
-    [result] = load(run_together(dataset))
-    assert result.text == text
-    assert dump([result], "hipe") == run_together(dataset)
-    assert load(dump([annotate(result, ("Roth", "PER"))], "hipe"))[0].text == text
-
-
 def test_a_repeated_id_is_numbered():
     assert [result.id for result in load(SAMPLE.replace("second", "first"))] == ["first", "first#2"]
 

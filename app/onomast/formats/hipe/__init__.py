@@ -62,7 +62,7 @@ def read(source: Source, options: FormatOptions) -> Iterator[Result]:
         flags = [cell.split("|") for cell in table.column("MISC")]
         column = table.columns.index("TOKEN")
         words = [row.cells[column] for row in table.rows]
-        gaps = spacing.read_gaps(words, flags, comments.get("dataset"))
+        gaps = map(spacing.gap_of, flags)
         text = table.join(list(zip(words, gaps, strict=True)), spacing.unquoted(comments.get("spaces_before", "")))
         meta = {key: comments[key] for key in _META if key in comments}
         document = Document(name if seen[name] == 1 else f"{name}#{seen[name]}", text, meta, table)
@@ -156,7 +156,7 @@ def _own_lines(result: Result, table: _HipeTable) -> list[str]:
 def _new_lines(result: Result) -> list[str]:
     ranges = tokens.tokenise(result)
     words = [result.text[start:end] for start, end in ranges]
-    flags = spacing.gap_flags(words, tokens.gaps(result.text, ranges), result.document.meta.get("dataset"))
+    flags = [spacing.flags_for(gap) for gap in tokens.gaps(result.text, ranges)]
     outer, nested = tokens.stack(result, tokens.place(result, ranges), 2)
     for _, end in tokens.sentences(result.text, ranges, outer + nested):
         flags[end - 1].append("EndOfSentence")
