@@ -50,3 +50,8 @@ def test_lines_keep_the_numbers_of_the_source():
 def test_a_name_that_ends_with_a_dot_does_not_take_the_row_of_dots_after_it():
     prepared = prepare("Kant jun. . . . . . . . . . 12")
     assert (prepared.text, prepared.to_source(0, len("Kant jun."))) == ("Kant jun... 12", (0, len("Kant jun.")))
+
+
+def test_a_column_of_dashes_is_shortened_like_a_row():
+    """Otherwise only the reply's copy of it would be, and text would seem to be left out."""
+    assert prepare("Ulm\r\n" + "-\r\n" * 20 + "1790").text == "Ulm --- 1790"

@@ -15,7 +15,7 @@ _CHANGES = re.compile(
         (?:\ ?¬\s*+|\xad\s++|[-‐‑⸗=]{_BLANK}*+{_BREAK}{_BLANK}*+)(?={_LETTER}))
     | (?P<space>[\s\x00-\x08\x0e-\x1f]{{2,}}|\u2029)
     | (?P<invisible>[\xad\u200b\u2060\ufeff]|(?<=[A-Za-zÀ-ɏ])[\u200c\u200d])
-    | (?P<leader>(?P<dot>[-._·…–—=*])(?:\ ?(?P=dot)){{7,}})
+    | (?P<leader>(?P<dot>[-._·…–—=*])(?:\s*+(?P=dot)){{7,}})
     | (?P<opening><<(?=\ ?[A-ZÀ-Þ][A-ZÀ-Þ\d_-]++[\s>:]))
     | (?P<closing>/(?=[A-ZÀ-Þ][A-ZÀ-Þ\d_-]{{0,39}}+>>))
     )""",
