@@ -5,6 +5,7 @@ made-up passages, with names swapped and letters misread. A last, short stage ad
 as letters and headings have them. The result is in FOLDER/last. The same command resumes an interrupted run.
 """
 
+import math
 import random
 import re
 import sys
@@ -124,7 +125,7 @@ def without_papers(result: Result) -> Result:
 
 def report(done: int, total: int, loss: float) -> None:
     if done % 20 == 0:
-        print(f"Step {done} of {total}, loss {loss:.3f}", flush=True)
+        print(f"Step {done} of {total},", "reading" if math.isnan(loss) else f"loss {loss:.3f}", flush=True)
 
 
 if __name__ == "__main__":
