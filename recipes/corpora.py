@@ -2,6 +2,7 @@
 
 The convention is that of the impresso guidelines: a person includes titles and forms of address, names do not nest,
 and a newspaper is no organisation. `root` is the folder of corpora that docs/tagger.md describes.
+The tagger's model card credits those who labelled them.
 """
 
 import re
@@ -20,17 +21,6 @@ from onomast.training.material import outermost, passages
 LABELS = ("PER", "LOC", "ORG")
 PASSAGE = 1500
 MADE_UP = Path(__file__).parent / "made_up"
-
-_HIPE = "in HIPE-2022 v2.1 (Ehrmann et al. 2022), CC BY 4.0"
-_NEWSEYE = f"NewsEye, labelled by the NewsEye project, {_HIPE}"
-_EUROPEANA = "Europeana Newspapers NER corpora, labelled by the partner libraries (Neudecker 2016), CC0 1.0"
-CREDITS = {
-    **dict.fromkeys(("newseye-de", "newseye-fr", "newseye-fi", "newseye-sv"), _NEWSEYE),
-    **dict.fromkeys(("europeana-de", "europeana-fr", "europeana-nl"), _EUROPEANA),
-    **dict.fromkeys(("made-up-de", "made-up-fr", "made-up-en"), "Made-up, model-labelled passages in recipes/made_up"),
-    "sonar": f"SoNAR, labelled by the SoNAR project, {_HIPE}",
-    "litbank": "LitBank, labelled by Bamman, Lewke and Mansoor, CC BY 4.0",
-}
 
 _TITLES = """
     Herr Herrn Herren Hr Hrn Hrr HH Frau Fr Frl Fräulein Dr Doktor Doctor Prof Professor Professors Abg Abgeordnete

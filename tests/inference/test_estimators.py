@@ -9,11 +9,11 @@ import pytest
 from pytest import approx
 from scipy.special import expit
 
+from made_up_table import table_of
 from onomast.errors import InputError
 from onomast_eval.inference.debiasing import Question, debias
 from onomast_eval.inference.equations import FAMILIES
 from onomast_eval.inference.formula import parse_formula
-from onomast_eval.inference.table import Table
 
 N = 1500
 
@@ -40,7 +40,7 @@ def data():
 def fitted(data, formula, column, probability="pi", family="linear", **options):
     hidden = data.assign(**{column: data[column].where(data.draw < data[probability])})
     question = Question(parse_formula(formula), {column: f"{column}_hat"}, probability, FAMILIES[family], **options)
-    findings = debias(Table.of(hidden), question)
+    findings = debias(table_of(hidden), question)
     return {tuple(filter(None, (e.method, e.term, e.group))): e for e in findings.estimates}
 
 

@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 
+from made_up_table import table_of
 from onomast.errors import InputError
 from onomast_eval.inference.design import Stack, evaluate
 from onomast_eval.inference.formula import parse_formula
-from onomast_eval.inference.table import Table
 
 COLUMNS = {"y": [1, 2, 3, 4], "a": [1, 2, 4, 8], "sex": ["m", "f", "F", "m"], "Größe in m": [2, 2, 3, 3]}
 
 
 def matrix(formula, columns=COLUMNS):
-    table = Table.of(columns)
+    table = table_of(columns)
     rows = evaluate(parse_formula(formula), Stack(table), np.ones(len(table), bool)).rows(np.arange(len(table)))
     return dict(zip(rows.terms, rows.x.T.tolist(), strict=True))
 

@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -60,17 +60,6 @@ class Table:
     place: Callable[[int], str]
     likely_mark: DecimalMark | None = "."
     stated_mark: DecimalMark | None = None
-
-    @classmethod
-    def of(cls, columns: Mapping[str, Iterable[Any]], name: str = "the table") -> Self:
-        """From a dict of lists or arrays, or a data frame."""
-        texts = {
-            str(key): Column(["" if value is None else str(value) for value in values])
-            for key, values in columns.items()
-        }
-        if len({len(column.codes) for column in texts.values()}) != 1:
-            raise InputError(f"The columns of {name} must be of one length.")
-        return cls(name, texts, lambda row: f"row {row + 1}")
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())).codes)
