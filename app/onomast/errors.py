@@ -30,8 +30,9 @@ class ModelError(OnomastError):
     pass
 
 
-def require_extra(extra: str, *modules: str) -> None:
+def require_extra(extra: str, *modules: str, note: str = "") -> None:
     """Stop with the install command unless the modules of an optional extra are present."""
     for module in modules:
         if importlib.util.find_spec(module) is None:
-            raise OnomastError(f'This needs the package {module}. In the Onomast folder, run: pip install ".[{extra}]"')
+            command = f'pip install ".[{extra}]"' + (f" ({note})" if note else "")
+            raise OnomastError(f"This needs the package {module}. In the Onomast folder, run: {command}")

@@ -58,3 +58,8 @@ def test_logs_leave_out_whatever_may_quote_a_source():
     line = JsonLines().format(record)
     assert "ValueError" in line
     assert "Goethe" not in line
+
+
+def test_a_request_is_counted_under_its_whole_route(client):
+    client.get("/v1/jobs/absent")
+    assert 'route="/v1/jobs/{job_id}"' in client.get("/metrics").text

@@ -160,3 +160,13 @@ def test_the_library_and_the_help_load_nothing_heavy():
         "print(*light & {'pydantic', 'lxml'}, *set(sys.modules) & {'torch', 'pandas', 'numpy', 'openai', 'ollama'})"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"
+
+
+@pytest.mark.parametrize("option", [(), ("-", "--profile"), ("-", "--register"), ("-", "-o")])
+def test_a_name_that_no_file_can_have_is_bad_usage(cli, option):
+    assert cli("convert", *option, "x" * 300, stdin=b"Kant").status == 2
+
+
+def test_a_request_that_was_never_sent_is_no_new_reply(cli, server):
+    run = cli("annotate", "-", "--model", "openai:any", "--base-url", server.url, "--stored-only", stdin=b"Kant")
+    assert (run.status, "new" in run.err) == (3, False)

@@ -38,6 +38,19 @@ def test_a_batch_gives_the_results_once_and_leaves_nothing_with_the_provider(cli
         assert (run.status, names(run), sizes(server), server.files) == (0, [4] * 5, [5], {})
 
 
+@pytest.mark.parametrize("way", ["collect", "import"])
+def test_answers_are_filed_under_the_model_that_was_asked_for(cli, server, pages, any_store, way):
+    cli("annotate", pages(2), *EXPORT)
+    if way == "collect":
+        cli("batch", "submit", "requests.jsonl")
+        cli("batch", "collect", "--wait")
+    else:
+        answer_offline()
+        cli("batch", "import", "answers.jsonl")
+        cli("annotate", pages(2), *EXPORT)
+    assert "replies: 2" in cli("store", "delete", "replies", "--model", "openai:any", "--yes").err
+
+
 def test_expired_failed_cut_and_oversized_lines_are_asked_again(cli, server, pages):
     faults = {
         "Brief 0": EXPIRED,

@@ -107,7 +107,7 @@ def test_jobs_that_are_deleted_at_once_leave_no_shared_reply(client, service):
     first, *others = ids = [queued(service) for _ in range(8)]
     put_replies(service.store, [("key", "m", b"shared")], User(job=first))
     for other in others:
-        note_reuse(service.store, "key", User(job=other))
+        note_reuse(service.store, "key", "m", User(job=other))
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda each: Jobs(service.store).delete("", each), ids))
     assert holdings(service.store) == []

@@ -62,8 +62,9 @@ def create_app(service: Service | None = None, inception: bool = False) -> FastA
     app.add_middleware(RequestLimits)
     app.add_middleware(Access, keys=configured.keys)
     app.add_middleware(Observed, metrics=configured.metrics)
+    # Each router has its whole prefix, since one that is added here would be missing from the log.
     for router in (texts.router, uploads.router, jobs.router, *workbench.ROUTERS, catalogue.router):
-        app.include_router(router, prefix="/v1", dependencies=[Depends(caller)])
+        app.include_router(router, dependencies=[Depends(caller)])
     app.include_router(catalogue.open_router)
     add_page(app)
     if inception:

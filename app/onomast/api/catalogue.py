@@ -10,7 +10,7 @@ from onomast.api.service import Configured
 from onomast.corpus.jobs import Jobs, State
 from onomast.prompting.profile import Profile
 
-router = APIRouter(tags=["Server"])
+router = APIRouter(prefix="/v1", tags=["Server"])
 open_router = APIRouter(tags=["Server"])
 
 

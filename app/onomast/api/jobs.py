@@ -14,7 +14,7 @@ from onomast.api.service import Configured
 from onomast.corpus.jobs import Job, JobSummary
 from onomast.formats import FormatOptions, get_writer
 
-router = APIRouter(prefix="/jobs", tags=["Jobs"])
+router = APIRouter(prefix="/v1/jobs", tags=["Jobs"])
 
 
 async def _runner(request: Request) -> JobRunner:

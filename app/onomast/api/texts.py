@@ -15,7 +15,7 @@ from onomast.formats.jsonl import Record, to_line
 from onomast.prompting.messages import Message
 from onomast.settings import ReplyForm
 
-router = APIRouter(tags=["Texts"])
+router = APIRouter(prefix="/v1", tags=["Texts"])
 
 _LETTER: dict[str, Any] = {
     "text": "Gestern kam Herr Professor Grimm aus Kassel zurück und brachte Nachricht von der Akademie in Göttingen.",

@@ -13,7 +13,7 @@ from onomast.api.limits import while_connected
 from onomast.api.service import Configured
 from onomast.formats import get_writer
 
-router = APIRouter(prefix="/files", tags=["Files"])
+router = APIRouter(prefix="/v1/files", tags=["Files"])
 
 _INDEX_TYPES = {"csv": ("text/csv", ".csv"), "html": ("text/html", ".html"), "tei": ("application/tei+xml", ".xml")}
 

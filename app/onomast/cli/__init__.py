@@ -1,6 +1,7 @@
 """The `onomast` command: one module for each subcommand, imported only when it is needed."""
 
 import atexit
+import errno
 import gc
 import importlib
 import os
@@ -15,6 +16,7 @@ _COMMANDS = (
     "annotate", "init", "prompt", "align", "convert", "index", "serve", "cost", "batch", "store", "eval", "ablate",
     "train", "sample", "estimate", "coverage", "reproduce",
 )  # fmt: skip
+_BAD_PATH = errno.ENAMETOOLONG, errno.ELOOP, errno.ENOTDIR, errno.EISDIR
 _MODULES = {"eval": "evaluate"}
 
 
@@ -50,7 +52,7 @@ def main(arguments: list[str] | None = None) -> None:
         # Standard output may be the cause, and Python would fail on it again when it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         say(f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.", style="red")
-        sys.exit(1)
+        sys.exit(2 if error.errno in _BAD_PATH else 1)
 
 
 def _show_version(wanted: bool) -> None:

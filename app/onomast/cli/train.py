@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from onomast.training.card import ScoreRow
 
 _LOG_SECONDS = 30
+_HOLD_OUT = 0.1
 
 
 class Target(StrEnum):
@@ -39,7 +40,9 @@ def command(
     epochs: Annotated[
         float | None, Option(metavar="N", help="Passes over the text. Default: more for less text.")
     ] = None,
-    hold_out: Annotated[float, Option(metavar="SHARE", help="The share of the text to score on, up to 0.5.")] = 0.1,
+    hold_out: Annotated[
+        float, Option(metavar="SHARE", help="The share of the text to score on, up to 0.5.")
+    ] = _HOLD_OUT,
     seed: Annotated[int, Option(min=0, max=2**32, metavar="N", help="The same seed gives the same model.")] = 0,
     learning_rate: Annotated[float | None, Option(metavar="RATE", help="Default: by target.")] = None,
     rank: Annotated[int | None, Option(min=1, max=256, metavar="N", help="The adapter's LoRA rank.")] = None,
@@ -89,6 +92,7 @@ def command(
 
                 decoder.train(corpus.training, run, profile)
     options = {"seed": seed, "epochs": epochs, "learning rate": learning_rate, "rank": rank, "base": base}
+    options |= {"labels": labels, "hold-out": hold_out != _HOLD_OUT and str(hold_out)}
     write_card(read_adapter(output), model, corpus, options)
     if label_counts(corpus.held_out):
         say("Scoring on the held-out text.")

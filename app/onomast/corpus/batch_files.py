@@ -54,9 +54,12 @@ def open_requests(source: Source, store: Store) -> Iterator[tuple[str, bytes]]:
             yield body["model"], request_line(key, body)
 
 
-def import_answers(source: Source, store: Store, answers: Answers) -> None:
-    """Whatever precedes a broken line is stored, since a job that was cut off leaves such a file."""
-    entries = _entries(source, answers)
+def import_answers(source: Source, store: Store, answers: Answers, model: str | None = None) -> None:
+    """Whatever precedes a broken line is stored, since a job that was cut off leaves such a file.
+
+    `model` is the name that was asked for, if it is known. The answers may give another, such as a dated one.
+    """
+    entries = _entries(source, answers, model)
     while _store_some(islice(entries, _REPLIES_IN_A_TRANSACTION), store):
         pass
 
@@ -71,7 +74,7 @@ def _store_some(entries: Iterable[tuple[str, str, bytes]], store: Store) -> int:
     return len(taken)
 
 
-def _entries(source: Source, answers: Answers) -> Iterator[tuple[str, str, bytes]]:
+def _entries(source: Source, answers: Answers, model: str | None) -> Iterator[tuple[str, str, bytes]]:
     for line, values in objects(source):
         key = _key(source, line, values)
         if not values.keys() & {"response", "error"}:
@@ -84,7 +87,11 @@ def _entries(source: Source, answers: Answers) -> Iterator[tuple[str, str, bytes
         else:
             answers.stored += 1
             answers.usage.update(reply.usage)
-            yield key, "".join(filter(str.isprintable, f"openai:{body.get('model') or '?'}")), encode_reply(reply)
+            yield (
+                key,
+                "".join(filter(str.isprintable, f"openai:{model or body.get('model') or '?'}")),
+                encode_reply(reply),
+            )
 
 
 def _reply(status: int, body: Mapping[str, Any], error: object, answers: Answers) -> Reply:

@@ -92,7 +92,7 @@ class Provider:
             with self._explained():
                 for row, batch in self._noted(models):
                     if batch.status in _ENDED:
-                        self._import(row.digest, batch, collected.answers)
+                        self._import(row, batch, collected.answers)
                         collected.ended.append((batch, row.requests))
                     else:
                         collected.waiting += 1
@@ -127,13 +127,13 @@ class Provider:
             else:
                 self._forget(row.digest, [row.file_id])
 
-    def _import(self, digest: str, batch: Batch, answers: Answers) -> None:
+    def _import(self, row: Row[Any], batch: Batch, answers: Answers) -> None:
         outputs = [file_id for file_id in (batch.output_file_id, batch.error_file_id) if file_id]
         for file_id in outputs:
             with tempfile.TemporaryFile() as file, self._client.files.with_streaming_response.content(file_id) as body:
                 file.writelines(body.iter_bytes())
-                import_answers(StreamedSource.of(file_id, file), self._store, answers)
-        self._forget(digest, [batch.input_file_id, *outputs])
+                import_answers(StreamedSource.of(file_id, file), self._store, answers, row.model)
+        self._forget(row.digest, [batch.input_file_id, *outputs])
 
     def _forget(self, digest: str, file_ids: Iterable[str]) -> None:
         """The files repeat the sources, so they do not stay with the provider."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from onomast.document import Recogniser, Span
-from onomast.errors import ModelError, OnomastError, require_extra
+from onomast.errors import ModelError, require_extra
 from onomast.models.baseline import Baseline, FindNames
 from onomast.settings import Settings
 from onomast.text.chunks import split
@@ -22,10 +22,7 @@ _LONGEST_SENTENCE = 1500
 
 
 def load(name: str, settings: Settings) -> Recogniser:
-    try:
-        require_extra("flair", "flair")
-    except OnomastError as error:
-        raise OnomastError(f"{error} (in an environment of its own: flair cannot share one with `local`)") from error
+    require_extra("flair", "flair", note="in an environment of its own: flair cannot share one with `local`")
     return Baseline(f"flair:{name or DEFAULT}", lambda: _start(name or DEFAULT))
 
 

@@ -82,7 +82,7 @@ class StoredModel:
         if self._note_missing:
             self._note_missing(key, request)
         if self._note_missing or self.stored_only:
-            return Reply(outcome="failed", detail="the store holds no reply to this request")
+            return Reply(outcome="failed", detail="the store holds no reply to this request", usage={"calls": 0})
 
         shared = self._in_flight[key] = asyncio.get_running_loop().create_future()
         try:
@@ -103,7 +103,7 @@ class StoredModel:
             return None
 
     def _reused(self, key: str, reply: Reply) -> Reply:
-        note_reuse(self.store, key, _user.get())
+        note_reuse(self.store, key, self.identity["model"], _user.get())
         tokens = {REUSED + name: count for name, count in reply.usage.items()}
         return replace(reply, usage={**reply.usage, f"{REUSED}calls": 1, **tokens})
 

@@ -9,14 +9,16 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from sqlalchemy import and_, bindparam, delete, exists, or_, select, text
+from sqlalchemy import and_, bindparam, delete, exists, or_, select, text, update
 from sqlalchemy.exc import IntegrityError
 
 from onomast.store.database import Store
 from onomast.store.tables.replies import replies, reply_uses
 
 _GET = select(replies.c.reply).where(replies.c.key == bindparam("key"))
-_HAS_USER = select(exists().where(reply_uses.c.key == bindparam("key")))
+_MODEL_AND_USE = select(replies.c.model, exists().where(reply_uses.c.key == replies.c.key)).where(
+    replies.c.key == bindparam("key")
+)
 # SQLite and PostgreSQL spell these alike, while SQLAlchemy has a separate construct for each.
 _PUT = text(
     "INSERT INTO replies (key, model, created, reply) VALUES (:key, :model, :created, :reply) "
@@ -48,14 +50,18 @@ def put_replies(store: Store, entries: Iterable[tuple[str, str, bytes]], user: U
                 connection.execute(_USE, [{"key": row["key"], **user._asdict()} for row in rows])
 
 
-def note_reuse(store: Store, key: str, user: User | None) -> None:
+def note_reuse(store: Store, key: str, model: str, user: User | None) -> None:
+    """Also files the reply under `model`, since one from a batch's file came with the server's name for that."""
     with store.reading() as connection:
-        if not connection.scalar(_HAS_USER, {"key": key}):
-            return
+        filed_under, has_user = connection.execute(_MODEL_AND_USE, {"key": key}).first() or (model, False)
+    if filed_under == model and not has_user:
+        return
     with suppress(IntegrityError), store.writing() as connection:
-        if user:
+        if filed_under != model:
+            connection.execute(update(replies).where(replies.c.key == key).values(model=model))
+        if user and has_user:
             connection.execute(_USE, {"key": key, **user._asdict()})
-        else:
+        elif has_user:
             connection.execute(delete(reply_uses).where(reply_uses.c.key == key))
 
 

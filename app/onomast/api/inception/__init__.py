@@ -18,7 +18,7 @@ from onomast.errors import BusyError, TooLargeError, require_extra
 WAIT_SECONDS = 25
 _RUNNING, _KEPT = 8, 64
 
-router = APIRouter(tags=["INCEpTION"])
+router = APIRouter(prefix="/inception/{profile}", tags=["INCEpTION"])
 
 
 class _Document(BaseModel):
@@ -81,7 +81,7 @@ class _Runs:
 def add_recommender(app: FastAPI) -> None:
     require_extra("inception", "cassis")
     app.state.inception_runs = _Runs()
-    app.include_router(router, prefix="/inception/{profile}")
+    app.include_router(router)
 
 
 @router.post("/predict", summary="Suggest names in a document of INCEpTION")

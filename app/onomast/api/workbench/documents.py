@@ -19,7 +19,7 @@ from onomast.corpus.review.verdicts import Change, Name, Standing
 from onomast.document import Unplaced, Unprocessed
 from onomast.formats import FormatOptions, get_writer
 
-router = APIRouter(prefix="/workbench", tags=["Workbench"])
+router = APIRouter(prefix="/v1/workbench", tags=["Workbench"])
 
 _DIFFERENCES_SHOWN = 200
 

@@ -11,7 +11,7 @@ from onomast.api.service import Configured
 from onomast.api.workbench.common import Body, ProfileChoice
 from onomast.prompting.profile_file import commented_profile
 
-router = APIRouter(prefix="/workbench", tags=["Workbench"])
+router = APIRouter(prefix="/v1/workbench", tags=["Workbench"])
 
 
 class ProfileRequest(Body):

@@ -10,7 +10,7 @@ from onomast.api.service import Configured
 from onomast.corpus.review.register_search import RegisterSearch
 from onomast.labels import standard_label
 
-router = APIRouter(prefix="/workbench", tags=["Workbench"])
+router = APIRouter(prefix="/v1/workbench", tags=["Workbench"])
 
 
 class RegisterEntry(BaseModel):

@@ -19,7 +19,7 @@ from onomast.errors import InputError, OnomastError
 from onomast.models.stored import replies_for
 from onomast.store.replies import User
 
-router = APIRouter(prefix="/workbench/documents/{document_id}", tags=["Workbench"])
+router = APIRouter(prefix="/v1/workbench/documents/{document_id}", tags=["Workbench"])
 
 
 class Choice(Body):
