@@ -82,9 +82,9 @@ def test_refusals(cli, tmp_path, formula, message):
 
 @pytest.mark.parametrize(("r_hat", "ess", "divergences"), [(1.2, 900, 0), (np.nan, 900, 0), (1, 30, 0), (1, 900, 4)])
 def test_chains_that_did_not_converge_give_no_number(monkeypatch, r_hat, ess, divergences):
-    from onomast_eval.inference import coverage
     from made_up_table import table_of
-from onomast_eval.inference.formula import parse_formula
+    from onomast_eval.inference import coverage
+    from onomast_eval.inference.formula import parse_formula
 
     posterior = coverage.Posterior(np.zeros((9, 1)), np.array([r_hat]), np.array([ess]), divergences)
     monkeypatch.setattr(coverage, "sample_posterior", lambda *_: posterior)
