@@ -155,7 +155,6 @@ def _own_lines(result: Result, table: _HipeTable) -> list[str]:
 
 def _new_lines(result: Result) -> list[str]:
     ranges = tokens.tokenise(result)
-    words = [result.text[start:end] for start, end in ranges]
     flags = [spacing.flags_for(gap) for gap in tokens.gaps(result.text, ranges)]
     outer, nested = tokens.stack(result, tokens.place(result, ranges), 2)
     for _, end in tokens.sentences(result.text, ranges, outer + nested):
