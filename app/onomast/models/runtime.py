@@ -19,6 +19,7 @@ Precision = Literal["int8", "bf16", "fp32"]
 
 _MAIN_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _WORKING_BYTES = 500_000_000
+_LARGEST_REUSED_BYTES = 32_000_000
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 _LESS_MEMORY = "Close other programs, or choose a smaller model: tagger:historic needs the least."
 
@@ -76,6 +77,8 @@ def workers(runtime: Runtime) -> ThreadPoolExecutor:
     Torch's own threads share each operation and wait for one another after it. When another program takes a core,
     that waiting makes them many times slower than threads that each have a batch to themselves.
     """
+    # Once glibc has freed a block, it keeps smaller ones for reuse (see mallopt). Else each batch faults in new pages.
+    torch.empty(_LARGEST_REUSED_BYTES, dtype=torch.uint8)
     cores = torch.get_num_threads()
 
     def use_one_core() -> None:
