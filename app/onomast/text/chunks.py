@@ -8,7 +8,12 @@ from operator import itemgetter
 Range = tuple[int, int]
 
 # A full stop after a short or capitalised word may be an abbreviation inside a name, such as "Prof. Dr. J. Grimm".
-_SURE_END = r"""(?:[!?]|(?<=\b[a-zß-ÿſ]{4})\.|(?<=[a-zß-ÿſ]{5})\.)["'“”’»«)]*\s+|[。！？][」』]?\s*"""
+# With the set in front, a search skips ahead quickly.
+_SURE_END = (
+    r"[.!?。！？](?:"
+    r"""(?:(?<=[!?])|(?<=\b[a-zß-ÿſ]{4}\.)|(?<=[a-zß-ÿſ]{5}\.))["'“”’»«)]*\s+"""
+    r"|(?<=[。！？])[」』]?\s*)"
+)
 _SAFE_SEAM = re.compile(rf"(?:{_SURE_END}|[.!?:]\S?\n\n)\Z")
 _BREAKS = [re.compile(pattern) for pattern in (r"\n\n", _SURE_END, r"\w{3}[.;:]\s+|[；，、]", r",\s+", r"\s+")]
 _SPACE = re.compile(r"\s+")
