@@ -141,3 +141,11 @@ def test_a_pasted_copy_of_a_long_source_with_the_word_ende_is_no_list():
 def test_a_name_that_comes_often_survives_line_numbers_that_are_one_too_low():
     result = aligned("Es kam Kant.\n\nEs aß Kant.\n\nEs ging Kant.", "0 PER Kant\n1 PER Kant\n2 PER Kant\nEND")
     assert found(result) == [("PER", "Kant")] * 3
+
+
+@pytest.mark.parametrize(("parts", "remark"), [(100, ""), (3, "Here is the list that you asked for. " * 5)])
+def test_pasted_lists_stay_lists_however_much_else_stands_between_them(parts, remark):
+    source = "\n\n".join(["Kant blieb den ganzen Winter über daheim und schrieb."] * parts)
+    with Annotator(chunk_size=60) as annotator:
+        result = annotator.align(source, f"{remark}\n1 PER Kant\nEND\n" * parts)
+    assert (len(result.entities), result.unprocessed) == (parts, ())

@@ -13,7 +13,7 @@ from onomast.prompting.profile import Profile
 from onomast.replies.listing import END_LINE, entries_of, with_marks
 from onomast.replies.placing import best_fit
 from onomast.replies.reading import Reading
-from onomast.replies.reply import answer_of, end_mark, read_reply
+from onomast.replies.reply import answer_of, first_end, read_reply
 from onomast.settings import Settings
 from onomast.text.passage import Passage
 from onomast.wording import plural
@@ -71,7 +71,7 @@ def _read_part(passage: Passage, reply: str | None, labels: Collection[str]) -> 
 
 def _lists(answer: str, labels: Collection[str], source: str) -> list[str]:
     """The lists in an answer, each with its end mark unless it was cut; none if it is not in the list form."""
-    if not end_mark(answer, labels, source):
+    if not first_end(answer, labels, source):
         return []
     ends = [mark.end() for mark in END_LINE.finditer(answer)]
     lists = [answer[start:end] for start, end in pairwise([0, *ends])]

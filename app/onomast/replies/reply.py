@@ -44,7 +44,7 @@ def read_reply(passage: Passage, reply: str, labels: Collection[str], cut: bool 
     if cut and not is_plain_list:
         answer = _without_last_word(answer, labels)
 
-    end = end_mark(answer, labels, passage.text)
+    end = None if _is_babble(answer) else first_end(answer, labels, passage.text)
     entries = entries_of(answer[: end.start()] if end else answer, labels)
     tagged = parse(answer, labels)
     if not tagged.spans and _marks_names_otherwise(answer, passage.text, labels, is_copy=not end):
@@ -108,15 +108,19 @@ def _stops_inside_a_mark(answer: str, source: str) -> bool:
     return set(_WORD.findall(source[-100:])[-1:]).isdisjoint(_WORD.findall(half[0]))
 
 
-def end_mark(answer: str, labels: Collection[str], source: str) -> re.Match[str] | None:
-    """The line that ends a list. A copy may have the source's own "Ende", and a model that babbles says anything."""
+def first_end(answer: str, labels: Collection[str], source: str) -> re.Match[str] | None:
+    """The line that ends the first list. A copy may have the source's own "Ende"."""
     if not (end := END_LINE.search(answer)):
         return None
     words = _WORD.findall(parse(answer[max(end.start() - 100, 0) : end.end()], labels).text)[-3:]
     may_be_copied = len(words) > 1 and all(word in source for word in words)
-    is_copied = may_be_copied and " ".join(words) in " ".join(_WORD.findall(source))
-    remarks = sum(len(line) + 1 for line in answer.split("\n") if not line.lstrip()[:1].isdigit())
-    return None if is_copied or ("<<" not in answer and remarks > _LONGEST_REMARK) else end
+    return None if may_be_copied and " ".join(words) in " ".join(_WORD.findall(source)) else end
+
+
+def _is_babble(answer: str) -> bool:
+    """A model that babbles says anything, and so its end mark says nothing."""
+    remarks = (line for line in answer.split("\n") if not line.lstrip()[:1].isdigit())
+    return "<<" not in answer and sum(len(line) + 1 for line in remarks) > _LONGEST_REMARK
 
 
 def _without_last_word(answer: str, labels: Collection[str]) -> str:
