@@ -139,6 +139,10 @@ def _not_text(name: str) -> InputError:
     )
 
 
+def is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113 (`Path.is_file` raises if the name is too long)
+
+
 def too_large(name: str) -> TooLargeError:
     return TooLargeError(f"{name} is larger than {MAX_FILE_BYTES // 10**6} MB. Split it into several files.")
 

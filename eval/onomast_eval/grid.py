@@ -1,6 +1,5 @@
 """An ablation grid: a TOML file that says which settings and parts of the prompt to vary."""
 
-import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
@@ -11,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from onomast.errors import InputError, TooLargeError
-from onomast.files import Source
+from onomast.files import Source, is_file
 from onomast.settings import explain
 
 MAX_CELLS = 500
@@ -63,7 +62,7 @@ class Grid:
 
 def load_grid(name_or_path: str) -> Grid:
     path = PRESETS.get(name_or_path.lower(), Path(name_or_path))
-    if not _is_file(path):
+    if not is_file(path):
         raise InputError(f"There is no grid '{path}'. Give a TOML file or one of: {', '.join(PRESETS)}.")
     try:
         file = _File.model_validate(Source.open(path).toml())
@@ -116,13 +115,9 @@ def _sorted_out(values: dict[str, Any], path: Path) -> tuple[dict[str, Any], dic
             changes.setdefault(table, {})[inner] = value
         else:
             changes[key] = value
-    if isinstance(profile := settings.get("profile"), str) and _is_file(path.parent / profile):
+    if isinstance(profile := settings.get("profile"), str) and is_file(path.parent / profile):
         settings["profile"] = str(path.parent / profile)
     return settings, changes
-
-
-def _is_file(path: Path) -> bool:
-    return os.path.isfile(path)  # noqa: PTH113 (`Path.is_file` raises if the name is too long)
 
 
 def _flat(table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
+from typing import Any, Final
 
 from onomast.files import Source, json_line
 from onomast.formats.jsonl import objects
@@ -19,7 +19,7 @@ from onomast.models.stored import encode_reply
 from onomast.store import Store
 from onomast.store.replies import get_reply, put_replies
 
-ROUTE = "/v1/chat/completions"
+ROUTE: Final = "/v1/chat/completions"
 _KEY = re.compile(r"[0-9a-f]{64}")
 _REPLIES_IN_A_TRANSACTION = 200
 

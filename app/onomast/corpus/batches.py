@@ -13,7 +13,7 @@ import openai
 from openai.types import Batch
 from sqlalchemy import ColumnElement, Row, delete, insert, select, update
 
-from onomast.corpus.batch_files import Answers, import_answers
+from onomast.corpus.batch_files import ROUTE, Answers, import_answers
 from onomast.errors import ModelError
 from onomast.files import StreamedSource
 from onomast.models.complaints import Complaint
@@ -109,7 +109,7 @@ class Provider:
         self._change(insert(batches).values(digest=digest, endpoint=self._endpoint.address, **facts))
         # Never repeated: a lost answer may have started a batch. `_noted` finds that one by its file.
         batch = self._client.with_options(max_retries=0).batches.create(
-            input_file_id=uploaded.id, endpoint="/v1/chat/completions", completion_window="24h"
+            input_file_id=uploaded.id, endpoint=ROUTE, completion_window="24h"
         )
         self._change(update(batches).where(self._is(digest)).values(batch_id=batch.id))
         return batch.id

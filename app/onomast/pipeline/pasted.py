@@ -40,15 +40,15 @@ def read_pasted(plan: Plan, reply: str, labels: Collection[str]) -> Findings:
             "Give one list for each, and the --chunk-size and --window that the prompts were made with."
         )
     whole = (0, len(plan.text))
-    all_at_once = plan.question(whole)
-    if len(pieces) > 1 and _are_for_parts(lists, plan.question(pieces[0]).passage, all_at_once.passage, labels):
+    all_at_once, start = plan.passage(whole)
+    if len(pieces) > 1 and _are_for_parts(lists, plan.passage(pieces[0])[0], all_at_once, labels):
         parts = []
         for index, piece in enumerate(pieces):
-            question = plan.question(piece)
-            reading = _read_part(question.passage, lists[index] if index < len(lists) else None, labels)
-            parts.append(within(reading, plan.text, question.offset, piece))
+            passage, offset = plan.passage(piece)
+            reading = _read_part(passage, lists[index] if index < len(lists) else None, labels)
+            parts.append(within(reading, plan.text, offset, piece))
         return joined(parts)
-    return within(read_reply(all_at_once.passage, reply, labels), plan.text, all_at_once.offset, whole)
+    return within(read_reply(all_at_once, reply, labels), plan.text, start, whole)
 
 
 def _are_for_parts(lists: list[str], first: Passage, whole: Passage, labels: Collection[str]) -> bool:

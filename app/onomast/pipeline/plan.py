@@ -45,10 +45,14 @@ class Plan:
         pieces = split(self.text, min(self._size, self._room()))
         return [piece for piece in pieces if any(map(str.isalnum, self.text[slice(*piece)]))]
 
-    def question(self, piece: Range, vote: int = 0, with_context: bool = True) -> Question:
+    def passage(self, piece: Range, with_context: bool = True) -> tuple[Passage, int]:
+        """What a model is shown of the text for this piece, and where that starts."""
         margin = min(max((piece[1] - piece[0]) // 8, SMALLEST_PIECE), 100) if with_context else 0
         start, end = stripped(self.text, with_margins(self.text, piece, margin))
-        passage = self._passage.part(start, end)
+        return self._passage.part(start, end), start
+
+    def question(self, piece: Range, vote: int = 0, with_context: bool = True) -> Question:
+        passage, start = self.passage(piece, with_context)
         request = self._request(passage)
         if window := self._limits.window:
             left = window - sum(instruction_tokens(message.content) for message in request.messages)

@@ -1,7 +1,6 @@
 """A profile: what a historian says about a source and the names wanted."""
 
 import hashlib
-import os
 import re
 import tomllib
 from collections.abc import Mapping
@@ -13,7 +12,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from onomast.errors import InputError
-from onomast.files import Source
+from onomast.files import Source, is_file
 from onomast.settings import explain
 
 _BUILT_IN = files("onomast_prompts") / "profiles"
@@ -141,7 +140,7 @@ def load_profile(name_or_path: str | Path) -> Profile:
     if isinstance(name_or_path, str) and name_or_path.lower() in built_in_profiles():
         return built_in_profiles()[name_or_path.lower()]
     path = Path(name_or_path)
-    if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for a name that is too long
+    if not is_file(path):
         raise InputError(f"There is no profile '{path}'. Give a TOML file or one of: {', '.join(built_in_profiles())}.")
     table = Source.open(path).toml()
     base = built_in_profiles().get(str(table.pop("based_on", "default")).lower())

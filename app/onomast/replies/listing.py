@@ -18,10 +18,9 @@ END_LINE = re.compile(rf"(?:^|(?<=>>))[^\w\n]{{0,9}}{END_MARK}E?[^\w\n]{{0,9}}$"
 _NUMBER = re.compile(
     r"^[^\w\n<]{0,9}(?:(?:line|zeile) )?(\d{1,7})(?:[-–]\d+)?\b[^\w\n<]*", re.MULTILINE | re.IGNORECASE
 )
-_NUMBERED_WORD = re.compile(r"(?<!\d)(\d{1,7})(?:[-–]\d+)?\W+(?=(\w+))")
 _ANY_LABEL = "[A-Z][A-Z_]{2,39}"
-_NOTHING = re.compile(r"\W*(?:none|no names?|n/a|keine(?: namen)?)?\W*", re.IGNORECASE)
-_DECORATION = '*|`" '
+_NOTHING = re.compile(r"\W*+(?:none|no names?|n/a|keine(?: namen)?)?\W*", re.IGNORECASE)
+_DECORATION = '*`" '
 _IN_BETWEEN = re.compile("[,;(]")
 _NO_LABEL = "UNTYPED"
 _MOST_WORDS = 8
@@ -43,11 +42,6 @@ def render_listing(passage: Passage, spans: Iterable[Span]) -> str:
         runs = groupby(in_line, key=lambda span: span.label)
         lines.append(f"{line} " + " | ".join(f"{label} {' | '.join(map(named, run))}" for label, run in runs))
     return "\n".join([*lines, END_MARK])
-
-
-def numbered_words(source: str) -> set[tuple[int, str]]:
-    """Each number of the source with the word after it. A copy of an index has numbered lines, but is no list."""
-    return {(int(number), word) for number, word in _NUMBERED_WORD.findall(source)}
 
 
 def with_marks(reply: str, labels: Collection[str], source: str) -> str:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from onomast.document import Unplaced
 from onomast.labels import standard_label
 from onomast.replies.inline import read_inline
-from onomast.replies.listing import END_LINE, Entry, entries_of, numbered_words, with_marks
+from onomast.replies.listing import END_LINE, Entry, entries_of, with_marks
 from onomast.replies.placing import read_listing
 from onomast.replies.reading import Reading
 from onomast.replies.tags import parse
@@ -23,8 +23,9 @@ _THINKING = re.compile(
 _FENCE = re.compile(r"^[ \t]*```[\w-]*[ \t\r]*$", re.MULTILINE)
 _WORD_OR_MARKUP = re.compile(r"\w+|[<>\[\]{}*|]")
 _WORD = re.compile(r"\w+")
+_NUMBERED_WORD = re.compile(r"(?<!\d)(\d{1,7})(?:[-–]\d+)?\W+(?=(\w+))")
 _AROUND_ITEMS = re.compile(r"^[^:]{0,30}:|\([^()]*\)")
-_SENTENCE = re.compile(r"\D.* .*[^:*]$")
+_SENTENCE = re.compile(r"\D[^ ]*+ .*[^:*]$")
 _NO_NAMES = re.compile(r"\b(?:no|none|nothing|any|kein\w*|nichts|aucun\w*)\b", re.IGNORECASE)
 _HALF_A_MARK = re.compile(r"<<?[^<>\n]{0,100}(?:/\w+>)?\Z")
 
@@ -144,7 +145,8 @@ def _is_listing(entries: list[Entry], names: int, source: str, ended: bool) -> b
         return 2 * sum(len(entry.names.spans) for entry in listed) >= names
     if not listed:
         return False
-    own = numbered_words(source)
+    # A copy of an index has numbered lines too, but there each number and the word after it are the source's.
+    own = {(int(number), word) for number, word in _NUMBERED_WORD.findall(source)}
     bare = [entry for entry in listed if _holds_only_names(entry) and not _is_copied(entry, own)]
     return 2 * sum(len(entry.names.spans) for entry in bare) > names
 
